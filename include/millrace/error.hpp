@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <filesystem>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace millrace {
+
+/// Why a job failed. `what()` is one complete message; the exception that caused the failure, if
+/// any, is nested (`std::rethrow_if_nested`, or `cause()`).
+class JobError : public std::runtime_error, public std::nested_exception {
+ public:
+  enum class Kind {
+    failed,
+    bad_settings,   ///< The job was refused before it started.
+    missing_input,  ///< An input path or glob named nothing.
+    output_exists,  ///< The output path is taken, and may not be replaced.
+    output_closed,  ///< The reader of standard output went away.
+    stopped,        ///< The stop token was triggered.
+  };
+
+  struct Place {
+    std::string task;  ///< Such as `map task 3`; empty outside tasks.
+    std::filesystem::path file;
+    std::optional<std::uint64_t> offset;
+  };
+
+  /// Nests the exception being handled, if any. `what()` is `place` followed by `problem`.
+  explicit JobError(const std::string& problem, Kind kind = Kind::failed, Place place = {})
+      : std::runtime_error(describe(place) + problem),
+        problem_(problem),
+        kind_(kind),
+        place_(std::move(place)) {}
+
+  [[nodiscard]] Kind kind() const { return kind_; }
+  [[nodiscard]] const std::string& problem() const { return problem_; }
+  [[nodiscard]] const std::string& task() const { return place_.task; }
+  [[nodiscard]] const std::filesystem::path& file() const { return place_.file; }
+  [[nodiscard]] std::optional<std::uint64_t> offset() const { return place_.offset; }
+  [[nodiscard]] std::exception_ptr cause() const { return nested_ptr(); }
+
+ private:
+  static std::string describe(const Place& place);
+
+  std::string problem_;
+  Kind kind_;
+  Place place_;
+};
+
+}  // namespace millrace

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include <millrace/configuration.hpp>
+
+namespace millrace {
+
+class Runtime;
+
+enum class Compression { none, gzip, zstd, bzip2, deflate };
+
+/// How far a running job has come.
+struct Progress {
+  double map = 0;                ///< From 0 to 1; stays 0 while reading a pipe of unknown length.
+  double reduce = 0;             ///< From 0 to 1.
+  std::uint64_t bytes_read = 0;  ///< Input consumed so far, as stored.
+};
+
+/// Everything about a job that does not depend on its types. `Job` has a setter for each field.
+struct Settings {
+  std::string name;
+  /// Files, directories or globs; `-` is standard input.
+  std::vector<std::filesystem::path> inputs;
+  /// The directory to create; `-` is standard output.
+  std::filesystem::path output;
+  /// Part files to write, at most 65,536. Zero skips the shuffle and writes what the mappers do.
+  std::size_t reducers = 1;
+  /// Zero takes the runtime's, by default the cores this process may use.
+  std::size_t threads = 0;
+  /// Bytes for the whole job; less spills sooner. Zero takes the runtime's.
+  std::size_t memory = 0;
+  /// Input bytes per Mapper instance; more means fewer setups and worse balance. Zero picks
+  /// between 256 KiB and 8 MiB from the size of the input.
+  std::uint64_t split_size = 0;
+  /// Where spills go. Empty picks a temporary directory that is on disk.
+  std::filesystem::path temp_dir;
+  /// Replace an earlier output of a job of the same name, once this one has succeeded.
+  bool overwrite = false;
+  Compression compression = Compression::none;
+  /// The iconv name of the input's encoding. Empty passes bytes through, but for UTF-16 with a BOM.
+  std::string encoding;
+  /// Ends a record of text input. Empty means LF, CR or CRLF.
+  std::string record_delimiter;
+  /// Stands between key and value in text output.
+  std::string output_separator = "\t";
+  /// Name part files `part-00000`, as Hadoop's `mapred` API and Streaming do.
+  bool mapred_part_names = false;
+  /// Leave out part files that would hold no record.
+  bool lazy_output = false;
+  /// Before the job, test on a sample that the combiner does not change the result.
+  bool check_combiner = false;
+  Configuration configuration;
+  /// Stops the job, which then throws and leaves no output.
+  std::stop_token stop_token;
+  /// Called about ten times a second on the thread that called `run`, and once at the end.
+  std::function<void(const Progress&)> on_progress;
+  /// Null uses the process's shared runtime, or a private one if `threads` or `memory` is set.
+  std::shared_ptr<Runtime> runtime;
+};
+
+}  // namespace millrace

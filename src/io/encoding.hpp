@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "io/byte_source.hpp"
+
+namespace millrace::detail {
+
+/// Whether a file that starts with `head` (four bytes suffice) has a UTF-16 or UTF-32 BOM.
+bool has_wide_bom(std::string_view head);
+
+/// Throws `bad_settings` if iconv does not know `encoding`.
+void check_encoding(const std::string& encoding);
+
+/// `source` as UTF-8. With an empty `encoding`, only a wide BOM makes it decode; other bytes pass
+/// through. Bytes that the encoding forbids throw a `JobError` with `file` and their offset.
+std::unique_ptr<ByteSource> decode(std::unique_ptr<ByteSource> source, const std::string& encoding,
+                                   const std::filesystem::path& file);
+
+}  // namespace millrace::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <stop_token>
+#include <string_view>
+
+namespace millrace::detail {
+
+/// An open file. Every failure throws a `JobError` naming operation, path and cause.
+class File {
+ public:
+  /// `-` is standard input. Does not wait for a named pipe's writer; `read` does.
+  static File open_to_read(const std::filesystem::path& path);
+  /// Creates the file if it is missing.
+  static File open_to_append(const std::filesystem::path& path);
+  static File standard_output();
+  /// A file with no name, which vanishes when closed, however the process ends.
+  static File temporary(const std::filesystem::path& directory);
+
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  /// Reads what is there, up to `size`; zero at the end. Waiting on a pipe ends on `stop`.
+  std::size_t read(char* into, std::size_t size, const std::stop_token& stop);
+  /// Reads exactly `size` bytes, from any thread. A file that ends sooner has shrunk: an error.
+  void read_at(char* into, std::size_t size, std::uint64_t offset) const;
+  /// A pipe with no reader throws `output_closed` and raises no signal. Waiting ends on `stop`.
+  void write(std::string_view bytes, const std::stop_token& stop = {});
+  /// From any thread.
+  void write_at(std::string_view bytes, std::uint64_t offset) const;
+  /// Gives the disk space of a range back, where the file system can.
+  void discard(std::uint64_t offset, std::uint64_t size) const noexcept;
+  void sync();
+  /// Reports the errors that the destructor has to swallow.
+  void close();
+
+ private:
+  File(int descriptor, std::filesystem::path path);
+
+  int descriptor_;
+  std::filesystem::path path_;
+};
+
+}  // namespace millrace::detail
