@@ -82,3 +82,7 @@ if(MILLRACE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+if(MILLRACE_INSTALL)
+  include(cmake/install.cmake)
+endif()

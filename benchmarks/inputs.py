@@ -1,0 +1,162 @@
+"""Makes the benchmark's inputs. Each is the same on every machine, and is made once."""
+
+import array
+import gzip
+import itertools
+import random
+import shutil
+import string
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+DICTIONARY = Path("/usr/share/dictd/gcide.dict.dz")  # Debian's dict-gcide
+KERNEL = Path("/usr/src/linux-source-6.1.tar.xz")  # Debian's linux-source-6.1
+BATCH = 100_000  # Records made at a time.
+NOT_TEXT = bytes(b for b in range(256) if b not in b"\t\n" and not 32 <= b < 127)
+
+
+def batches(count):
+    for start in range(0, int(count), BATCH):
+        yield min(BATCH, int(count) - start)
+
+
+def random_records(count, width, alphabet, separators):
+    """Fixed-width records of random characters, with `separators` at their given columns."""
+    generator = random.Random(width)
+    table = bytes(ord(alphabet[b % len(alphabet)]) for b in range(256))
+    for size in batches(count):
+        records = bytearray(generator.randbytes(size * width).translate(table))
+        for column, separator in separators.items():
+            records[column::width] = separator * size
+        yield records
+
+
+def dictionary(copies):
+    """Whole lines of the dictionary, without its few bytes of invalid UTF-8."""
+    text = gzip.decompress(DICTIONARY.read_bytes()).decode(errors="ignore").encode() + b"\n"
+    yield from itertools.repeat(text, int(copies))
+    yield text[: text.rfind(b"\n", 0, int(len(text) * (copies % 1))) + 1]
+
+
+def kernel_files(limit):
+    """The kernel's files, about `limit` bytes of them, as whole lines of printable ASCII."""
+    with tarfile.open(KERNEL, "r|xz", bufsize=1 << 16) as archive:
+        for member in archive:
+            if member.isfile():
+                text = archive.extractfile(member).read().translate(None, NOT_TEXT)
+                yield text if text.endswith(b"\n") else text + b"\n"
+                limit -= len(text)
+                if limit <= 0:
+                    return
+
+
+def readings(count):
+    generator = random.Random(1)
+    names = set()
+    while len(names) < 10_000:
+        letters = generator.choices(string.ascii_lowercase, k=generator.randint(4, 20))
+        names.add("".join(letters).title())
+    # Tables of 2^16 entries turn two random bytes into a field with no arithmetic per record.
+    stations = [f"{name};".encode() for name in sorted(names)] * 7
+    values = [b"%.1f\n" % (max(-999, min(999, round(generator.gauss(100, 200)))) / 10)
+              for _ in range(1 << 16)]
+    for size in batches(count):
+        fields = [b""] * (2 * size)
+        for column, table in enumerate((stations, values)):
+            fields[column::2] = [table[i] for i in array.array("H", generator.randbytes(2 * size))]
+        yield b"".join(fields)
+
+
+def lines_by_last_word(copies):
+    for text in dictionary(copies):
+        lines = filter(None, map(bytes.split, text.splitlines()))
+        yield b"".join(b"%s\t%s\n" % (words[-1], b" ".join(words)) for words in lines)
+
+
+def numbered_words(copies):
+    words = dict.fromkeys(next(dictionary(min(copies, 1))).split())
+    yield b"".join(b"%s\t%d\n" % (word, number) for number, word in enumerate(words))
+
+
+def links(pages):
+    """Eight links from each page, mostly to a few popular ones."""
+    generator = random.Random(2)
+    for page in range(int(pages)):
+        targets = (int(pages * generator.random() ** 3) for _ in range(8))
+        yield b"".join(b"p%d\tp%d\n" % (page, target) for target in targets)
+
+
+def write_file(path, pieces):
+    with path.open("wb") as file:
+        file.writelines(pieces)
+
+
+def write_files(path, texts):
+    for number, text in enumerate(texts):
+        folder = path / f"{number // 1000:03}"
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{number % 1000:03}").write_bytes(text)
+
+
+class Inputs:
+    """The inputs at one scale, in a folder of their own."""
+
+    def __init__(self, cache, scale):
+        self.folder = cache / ("inputs" if scale == 1 else f"inputs-{scale:g}")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.scale = scale
+
+    def get(self, name):
+        """The path of the input `name`, which is made if it is missing."""
+        path = self.folder / name
+        if not path.exists():
+            print(f"making {path}", file=sys.stderr, flush=True)
+            partial = self.folder / f"{name}.partial"
+            shutil.rmtree(partial, ignore_errors=True)
+            self._make(name, partial)
+            partial.rename(path)
+        return path
+
+    def _make(self, name, path):
+        scale = self.scale
+        if name.startswith("ten-times-"):
+            name, scale = name.removeprefix("ten-times-"), 10 * scale
+        match name:
+            case "prose.txt":
+                write_file(path, dictionary(12 * scale))
+            case "prose.txt.gz" | "prose.txt.zst":
+                program = "gzip" if name.endswith(".gz") else "zstd"
+                with path.open("wb") as file:
+                    subprocess.run([program, "-c", self.get("prose.txt")], stdout=file, check=True)
+            case "dictionary.txt":
+                write_file(path, dictionary(scale))
+            case "code.txt":
+                write_file(path, kernel_files(500e6 * scale))
+            case "ids.txt":
+                blanks = {13 * i + 12: b" " for i in range(9)} | {129: b"\n"}
+                write_file(path, random_records(2e6 * scale, 130, string.ascii_lowercase, blanks))
+            case "sort.txt":
+                alphabet = string.ascii_letters + string.digits
+                write_file(path, random_records(1e7 * scale, 100, alphabet, {10: b"\t", 99: b"\n"}))
+            case "readings.txt":
+                write_file(path, readings(4e7 * scale))
+            case "few-readings.txt":
+                write_file(path, readings(1e7 * scale))
+            case "tree":
+                write_files(path, kernel_files(1400e6 * scale))
+            case "tree.txt":
+                write_file(path, map(Path.read_bytes, sorted(self.get("tree").glob("*/*"))))
+            case "documents":
+                write_files(path, kernel_files(100e6 * scale))
+            case "words.tsv":
+                write_file(path, numbered_words(6 * scale))
+            case "lines.tsv":
+                write_file(path, lines_by_last_word(6 * scale))
+            case "links.tsv":
+                write_file(path, links(2e5 * scale))
+            case "tiny":
+                write_files(path, [b"Hello World Bye World\n", b"Hello Hadoop Goodbye Hadoop\n"])
+            case _:
+                raise KeyError(name)
