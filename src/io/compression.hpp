@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -11,13 +12,18 @@
 
 namespace millrace::detail {
 
+/// Enough for `xz -9` and `zstd --long`.
+inline constexpr std::size_t kDefaultWindowLimit = std::size_t{128} << 20;
+
 /// Whether the name ends in `.gz`, `.bz2`, `.zst`, `.xz` or `.deflate`, in any case.
 bool is_compressed(const std::filesystem::path& file);
 
 /// Decodes all members of `source` with the codec that `file` names. Truncated, corrupt, empty or
-/// junk-tailed data throws a `JobError` naming `file`.
+/// junk-tailed data throws a `JobError` naming `file`. So does a zstd or xz file whose history
+/// window is over `window_limit` bytes; the rest of a decoder takes under 4 MB.
 std::unique_ptr<ByteSource> decompress(std::unique_ptr<ByteSource> source,
-                                       const std::filesystem::path& file);
+                                       const std::filesystem::path& file,
+                                       std::size_t window_limit = kDefaultWindowLimit);
 
 /// Such as `.gz`; empty for `Compression::none`.
 std::string_view suffix_of(Compression codec);

@@ -15,7 +15,7 @@ bool has_wide_bom(std::string_view head);
 /// Throws `bad_settings` if iconv does not know `encoding`.
 void check_encoding(const std::string& encoding);
 
-/// `source` as UTF-8. With an empty `encoding`, only a wide BOM makes it decode; other bytes pass
+/// `source` as UTF-8. A BOM names the encoding, or else `encoding` does; with neither, bytes pass
 /// through. Bytes that the encoding forbids throw a `JobError` with `file` and their offset.
 std::unique_ptr<ByteSource> decode(std::unique_ptr<ByteSource> source, const std::string& encoding,
                                    const std::filesystem::path& file);

@@ -15,6 +15,8 @@ class File {
   static File open_to_read(const std::filesystem::path& path);
   /// Creates the file if it is missing.
   static File open_to_append(const std::filesystem::path& path);
+  /// Empties the file if it exists.
+  static File create(const std::filesystem::path& path);
   static File standard_output();
   /// A file with no name, which vanishes when closed, however the process ends.
   static File temporary(const std::filesystem::path& directory);
@@ -33,6 +35,14 @@ class File {
   void write_at(std::string_view bytes, std::uint64_t offset) const;
   /// Gives the disk space of a range back, where the file system can.
   void discard(std::uint64_t offset, std::uint64_t size) const noexcept;
+  /// Starts writing a range to disk, without waiting.
+  void start_writeback(std::uint64_t offset, std::uint64_t size);
+  /// Waits until the first `size` bytes are written to disk, and frees their cached pages.
+  void evict(std::uint64_t size);
+  /// Locks the file until it is closed. False if another holder, in any process, has the lock.
+  [[nodiscard]] bool try_lock();
+  /// Whether the path it was opened by still leads to this file.
+  [[nodiscard]] bool still_has_its_name() const;
   void sync();
   /// Reports the errors that the destructor has to swallow.
   void close();
@@ -40,7 +50,11 @@ class File {
  private:
   File(int descriptor, std::filesystem::path path);
 
+  void wait_until_ready(short event, const std::stop_token& stop) const;
+  void write_to_stream(std::string_view bytes, const std::stop_token& stop);
+
   int descriptor_;
+  bool is_stream_ = false;  // Standard output as a pipe, socket or terminal, which can stall.
   std::filesystem::path path_;
 };
 

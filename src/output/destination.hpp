@@ -21,8 +21,13 @@ class Destination {
   virtual void commit() = 0;
 };
 
-/// Stages `settings.output`. Throws `output_exists` at once if the path is taken and may not be
-/// replaced; `inputs` are all the paths that the job reads, as the user gave them.
+/// Throws `output_exists` if `settings.output` is taken and may not be replaced; `inputs` are all
+/// the paths that the job reads, as the user gave them. Changes nothing.
+void check_output(const Settings& settings, std::span<const std::filesystem::path> inputs);
+
+/// Stages `settings.output`, after `check_output`; another live job with that output also makes it
+/// throw `output_exists`. A request on `settings.stop_token` removes the staged files at once, on
+/// the requesting thread, so they go even if the job's threads never return.
 std::unique_ptr<Destination> stage_directory(const Settings& settings,
                                              std::span<const std::filesystem::path> inputs);
 

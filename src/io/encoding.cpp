@@ -1,0 +1,147 @@
+#include "io/encoding.hpp"
+
+#include <fmt/core.h>
+#include <iconv.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <millrace/error.hpp>
+
+namespace millrace::detail {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::size_t kLongestBom = 4;
+constexpr std::size_t kBlock = std::size_t{64} << 10;
+constexpr std::size_t kIconvFailed = static_cast<std::size_t>(-1);
+
+/// The iconv name that reads the BOM at the start of `head`, or nothing.
+std::string_view wide_encoding_of(std::string_view head) {
+  if (head.starts_with("\xFF\xFE\0\0"sv) || head.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32";
+  if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) return "UTF-16";
+  return {};
+}
+
+using Converter = std::unique_ptr<void, decltype(&iconv_close)>;
+
+Converter open_converter(const std::string& encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw JobError(fmt::format("unknown encoding '{}'; `iconv --list` gives the names", encoding),
+                   JobError::Kind::bad_settings);
+  }
+  return {converter, iconv_close};
+}
+
+/// Looks at the first bytes of a source without using them up.
+class PeekedSource final : public ByteSource {
+ public:
+  explicit PeekedSource(std::unique_ptr<ByteSource> source)
+      : source_(std::move(source)),
+        head_(storage_.data(), source_->fill(storage_.data(), storage_.size())),
+        ended_(head_.size() < storage_.size()) {}
+
+  [[nodiscard]] std::string_view head() const { return head_; }
+
+  std::size_t read(char* into, std::size_t size) override {
+    if (head_.empty()) return ended_ ? 0 : source_->read(into, size);
+    const std::size_t count = head_.copy(into, size);
+    head_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  std::unique_ptr<ByteSource> source_;
+  std::array<char, kLongestBom> storage_{};
+  std::string_view head_;
+  bool ended_;  // A terminal would wait for a second end of input.
+};
+
+class DecodingSource final : public ByteSource {
+ public:
+  DecodingSource(std::unique_ptr<ByteSource> source, std::string encoding,
+                 std::filesystem::path file)
+      : source_(std::move(source)),
+        encoding_(std::move(encoding)),
+        file_(std::move(file)),
+        converter_(open_converter(encoding_)) {}
+
+  std::size_t read(char* into, std::size_t size) override {
+    while (decoded_.empty() && !ended_) decode_block();
+    const std::size_t count = decoded_.copy(into, size);
+    decoded_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  void decode_block() {
+    if (needs_input_) fetch();
+    char* out = output_.data();
+    std::size_t room = output_.size();
+    // Null input flushes a character that was held back in case an accent followed.
+    const std::size_t status =
+        iconv(converter_.get(), ended_ ? nullptr : &unread_, &unread_size_, &out, &room);
+    const int error = status == kIconvFailed ? errno : 0;
+    if (error == EILSEQ) {
+      fail(fmt::format("the text is not valid {}; name the file's real encoding", encoding_));
+    }
+    needs_input_ = error != E2BIG;
+    decoded_ = {output_.data(), output_.size() - room};
+  }
+
+  void fetch() {
+    std::memmove(input_.data(), unread_, unread_size_);
+    unread_ = input_.data();
+    const std::size_t count = source_->read(unread_ + unread_size_, input_.size() - unread_size_);
+    ended_ = count == 0;
+    if (ended_ && unread_size_ > 0) {
+      fail(fmt::format("the file ends inside a {} character", encoding_));
+    }
+    unread_size_ += count;
+    fetched_ += count;
+  }
+
+  [[noreturn]] void fail(const std::string& problem) const {
+    throw JobError(problem, JobError::Kind::failed, {{}, file_, fetched_ - unread_size_});
+  }
+
+  std::unique_ptr<ByteSource> source_;
+  std::string encoding_;
+  std::filesystem::path file_;
+  Converter converter_;
+  std::vector<char> input_ = std::vector<char>(kBlock);
+  std::vector<char> output_ = std::vector<char>(2 * kBlock);
+  char* unread_ = input_.data();
+  std::size_t unread_size_ = 0;
+  std::string_view decoded_;
+  std::uint64_t fetched_ = 0;
+  bool needs_input_ = true;
+  bool ended_ = false;
+};
+
+}  // namespace
+
+bool has_wide_bom(std::string_view head) { return !wide_encoding_of(head).empty(); }
+
+void check_encoding(const std::string& encoding) {
+  if (!encoding.empty()) open_converter(encoding);
+}
+
+std::unique_ptr<ByteSource> decode(std::unique_ptr<ByteSource> source, const std::string& encoding,
+                                   const std::filesystem::path& file) {
+  auto peeked = std::make_unique<PeekedSource>(std::move(source));
+  std::string name(wide_encoding_of(peeked->head()));
+  if (name.empty() && !peeked->head().starts_with("\xEF\xBB\xBF")) name = encoding;
+  if (name.empty()) return peeked;
+  return std::make_unique<DecodingSource>(std::move(peeked), std::move(name), file);
+}
+
+}  // namespace millrace::detail

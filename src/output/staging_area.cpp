@@ -1,0 +1,164 @@
+#include "output/staging_area.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <boost/filesystem/operations.hpp>
+#include <cstdio>
+#include <functional>
+#include <string>
+#include <utility>
+
+#include <millrace/error.hpp>
+
+#include "io/directory.hpp"
+#include "io/system_error.hpp"
+
+namespace millrace::detail {
+namespace {
+
+using Path = std::filesystem::path;
+
+/// Each attempt that fails lost a race to another job's clean-up.
+constexpr int kLockAttempts = 100;
+
+std::string staging_name(const std::string& name) {
+  constexpr std::size_t kLongestKept = 200;  // A name may have 255 bytes.
+  if (name.size() <= kLongestKept) return fmt::format(".{}.millrace", name);
+  return fmt::format(".{:x}.millrace", std::hash<std::string>()(name));
+}
+
+int remove_tree(const Path& path) {
+  boost::system::error_code error;
+  boost::filesystem::remove_all(path.native(), error);
+  return error.value();
+}
+
+int rename_with(unsigned flags, const Path& from, const Path& to) {
+  return ::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), flags) == 0 ? 0 : errno;
+}
+
+/// NFS and some FUSE file systems take no flags to `rename`.
+bool is_unsupported(int error) { return error == EINVAL || error == ENOSYS; }
+
+bool rename_unless_taken(const Path& from, const Path& to) {
+  int error = rename_with(RENAME_NOREPLACE, from, to);
+  if (is_unsupported(error)) error = link_status(to) ? EEXIST : rename_with(0, from, to);
+  if (error == EEXIST || error == ENOTEMPTY) return false;
+  if (error != 0) throw_system_error(error, "rename the finished output", to);
+  return true;
+}
+
+void sync_parent(const Path& path) {
+  const Path parent = path.parent_path();
+  // A drop box may be written but not opened.
+  if (::access(parent.c_str(), R_OK) == 0) File::open_to_read(parent).sync();
+}
+
+}  // namespace
+
+StagingArea::StagingArea(Path target)
+    : target_(std::move(target)),
+      root_(target_.parent_path() / staging_name(target_.filename())),
+      lock_path_(root_ / "lock"),
+      output_(root_ / "output") {}
+
+void StagingArea::make_parents(const Path& directory) {
+  if (link_status(directory)) return;
+  make_parents(directory.parent_path());
+  if (::mkdir(directory.c_str(), 0777) == 0) {
+    made_directories_.push_back(directory);
+  } else if (errno != EEXIST && errno != ENOENT) {
+    throw_system_error(errno, "create the output directory", target_);
+  }
+}
+
+std::optional<File> StagingArea::open_lock() {
+  make_parents(target_.parent_path());
+  if (::mkdir(root_.c_str(), 0700) == 0) {
+    made_directories_.push_back(root_);
+  } else if (errno != EEXIST && errno != ENOENT) {
+    throw_system_error(errno, "create the output directory", target_);
+  } else if (const auto status = link_status(root_)) {
+    if (!S_ISDIR(status->st_mode) || status->st_uid != ::geteuid()) {
+      throw JobError("is in the way of the output, and is not this user's directory",
+                     JobError::Kind::output_exists, {{}, root_, {}});
+    }
+  }
+  try {
+    return File::open_to_append(lock_path_);
+  } catch (const JobError& error) {
+    if (system_error_of(error) != ENOENT) throw;
+    return std::nullopt;
+  }
+}
+
+bool StagingArea::acquire() {
+  for (int attempt = 0; !lock_; ++attempt) {
+    if (attempt == kLockAttempts)
+      throw_system_error(ENOENT, "create the output directory", target_);
+    std::optional<File> lock = open_lock();
+    if (!lock) continue;
+    if (!lock->try_lock()) return false;
+    if (lock->still_has_its_name()) lock_ = std::move(lock);
+  }
+  if (const int error = remove_tree(output_)) {
+    throw_system_error(error, "clear what an earlier job left", output_);
+  }
+  if (::mkdir(output_.c_str(), 0777) != 0) {
+    throw_system_error(errno, "create the output directory", target_);
+  }
+  return true;
+}
+
+void StagingArea::swap_with_target() {
+  int error = rename_with(RENAME_EXCHANGE, output_, target_);
+  if (is_unsupported(error)) {
+    const Path aside = root_ / "replaced";
+    remove_tree(aside);
+    error = rename_with(0, target_, aside);
+    if (error == 0) {
+      error = rename_with(0, output_, target_);
+      rename_with(0, aside, error == 0 ? output_ : target_);
+    }
+  }
+  if (error != 0) throw_system_error(error, "replace the earlier output", target_);
+}
+
+bool StagingArea::publish(bool replace) {
+  if (replace) {
+    swap_with_target();
+  } else if (!rename_unless_taken(output_, target_)) {
+    return false;
+  }
+  try {
+    sync_parent(target_);
+    for (const Path& directory : made_directories_) {
+      if (directory != root_) sync_parent(directory);
+    }
+  } catch (const JobError&) {
+    if (replace) {
+      swap_with_target();
+    } else {
+      rename_with(0, target_, output_);
+    }
+    throw;
+  }
+  return true;
+}
+
+void StagingArea::remove() noexcept {
+  if (lock_) {
+    remove_tree(output_);
+    ::unlink(lock_path_.c_str());
+    lock_.reset();
+    ::rmdir(root_.c_str());
+  }
+  // Those that now hold an output, or another job's staging area, are not empty and stay.
+  for (; !made_directories_.empty(); made_directories_.pop_back()) {
+    ::rmdir(made_directories_.back().c_str());
+  }
+}
+
+}  // namespace millrace::detail
