@@ -3,6 +3,7 @@
 import array
 import gzip
 import itertools
+import multiprocessing
 import random
 import shutil
 import string
@@ -88,6 +89,25 @@ def links(pages):
         yield b"".join(b"p%d\tp%d\n" % (page, target) for target in targets)
 
 
+def numbers(count, form=b"%d", separator=b" ", zipf=False):
+    """Lines of ten numbers below `count` / 10, each written as `form`."""
+    generator = random.Random(3)
+    limit = count / 10
+    line = separator.join([form] * 10) + b"\n"
+    for size in batches(count / 10):
+        draws = [generator.random() for _ in range(10 * size)]
+        yield line * size % tuple(int(limit**draw if zipf else limit * draw) for draw in draws)
+
+
+def keyed_lines(count, order):
+    keys = [0] * int(count) if order == "equal" else list(range(int(count)))
+    if order == "reversed":
+        keys.reverse()
+    if order == "random":
+        random.Random(4).shuffle(keys)
+    return (b"%010d\t%d\n" % (key, number) for number, key in enumerate(keys))
+
+
 def write_file(path, pieces):
     with path.open("wb") as file:
         file.writelines(pieces)
@@ -115,7 +135,12 @@ class Inputs:
             print(f"making {path}", file=sys.stderr, flush=True)
             partial = self.folder / f"{name}.partial"
             shutil.rmtree(partial, ignore_errors=True)
-            self._make(name, partial)
+            # In a process of its own, as this one's size is the least peak it can measure.
+            maker = multiprocessing.Process(target=self._make, args=(name, partial))
+            maker.start()
+            maker.join()
+            if maker.exitcode != 0:
+                sys.exit(f"could not make {path}")
             partial.rename(path)
         return path
 
@@ -156,6 +181,21 @@ class Inputs:
                 write_file(path, lines_by_last_word(6 * scale))
             case "links.tsv":
                 write_file(path, links(2e5 * scale))
+            case "numbers.txt":
+                write_file(path, numbers(1e7 * scale))
+            case "numbers.csv":
+                write_file(path, numbers(1e7 * scale, b'"%d"', b","))
+            case "zipf.txt":
+                write_file(path, numbers(1e7 * scale, zipf=True))
+            case "urls.txt":
+                write_file(path, numbers(1e7 * scale, b"https://example.org/catalogue/items/%d"))
+            case "non-ascii.txt":
+                write_file(path, numbers(1e7 * scale, "水車%dé".encode()))
+            case "random.tsv" | "sorted.tsv" | "reversed.tsv" | "equal.tsv":
+                write_file(path, keyed_lines(1e7 * scale, name.removesuffix(".tsv")))
+            case "1KB.txt" | "1MB.txt" | "10MB.txt":
+                size = int(name[:-6]) * {"K": 10**3, "M": 10**6}[name[-6]]
+                path.write_bytes(next(dictionary(1))[:size])
             case "tiny":
                 write_files(path, [b"Hello World Bye World\n", b"Hello Hadoop Goodbye Hadoop\n"])
             case _:

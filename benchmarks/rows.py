@@ -1,0 +1,141 @@
+"""The workloads: what is run, on which input, against whom, and with what target."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Callable
+
+import contenders
+from contenders import example
+
+US = "Millrace"
+PEERS = {"DuckDB": contenders.duckdb, "Polars": contenders.polars,
+         "coreutils": contenders.coreutils, "Hadoop": contenders.hadoop}
+FASTEST = "the fastest peer"
+
+
+@dataclass
+class Row:
+    name: str
+    description: str
+    job: str
+    inputs: list
+    peers: tuple = ()
+    # The least that a rival's time, divided by ours, should be.
+    targets: dict = field(default_factory=dict)
+    # Other ways for Millrace to write the same output, by name.
+    variants: dict = field(default_factory=dict)
+    variant_inputs: tuple = ()
+    ours: Callable = example
+    memory: str = ""
+    pattern: str = ""
+    # False where the job leaves the order within a key open.
+    ordered: bool = True
+    group: str = "main"
+
+    def __post_init__(self):
+        self.inputs = [Path(name) for name in self.inputs]
+
+    @property
+    def arguments(self):
+        return self.inputs + ([self.pattern] if self.pattern else [])
+
+    @property
+    def contenders(self):
+        return {US: self.ours} | self.variants | {name: PEERS[name] for name in self.peers}
+
+
+def with_options(*options):
+    return lambda row, output: example(row, output, *options)
+
+
+def with_changes(**changes):
+    return lambda row, output: example(replace(row, **changes), output)
+
+
+def as_shape(name):
+    return lambda row, output: contenders.shape(row, output, name)
+
+
+def shape(name, description, source="numbers.txt", ours=None, job="wordcount"):
+    return Row(name, description, job, [source], ours=ours or as_shape(name), group="shapes")
+
+
+FRAMES = ("DuckDB", "Polars")
+TOOLS = (*FRAMES, "coreutils")
+SPILL = dict(peers=("DuckDB", "coreutils"), memory="200M",
+             variants={"in memory": with_changes(memory="")},
+             targets={FASTEST: 2, "in memory": 1 / 1.5})
+
+ROWS = [
+    Row("prose", "`wordcount`, a dictionary 12 times", "wordcount", ["prose.txt"],
+        (*TOOLS, "Hadoop"), {"DuckDB": 8}),
+    Row("code", "`wordcount`, Linux sources", "wordcount", ["code.txt"],
+        (*TOOLS, "Hadoop"), {"DuckDB": 4}),
+    Row("ids", "`wordcount`, 20 million distinct tokens", "wordcount", ["ids.txt"],
+        (*TOOLS, "Hadoop"), {"DuckDB": 4}),
+    Row("sort", "`sort`, 10 million lines", "sort", ["sort.txt"], TOOLS, {"DuckDB": 3}),
+    Row("readings", "`stations`, 40 million lines", "stations", ["readings.txt"],
+        FRAMES, {"DuckDB": 4}),
+    Row("sort-spill", "sort in 200 MiB", "sort", ["sort.txt"], **SPILL),
+    Row("ids-spill", "ids in 200 MiB", "wordcount", ["ids.txt"], **SPILL),
+    Row("index", "`inverted_index`, Linux source files", "inverted_index", ["documents"],
+        FRAMES, {FASTEST: 2}),
+    Row("join", "`join`, a dictionary's words with its lines", "join", ["words.tsv", "lines.tsv"],
+        TOOLS, {FASTEST: 2}, ordered=False),
+    Row("grep", "`grep` for `[a-z]+tion` in prose", "grep", ["prose.txt"],
+        TOOLS, {FASTEST: 2}, pattern="[a-z]+tion"),
+    Row("small-files", "`wordcount`, all files of Linux", "wordcount", ["tree"],
+        targets={"one file": 1 / 1.5}, variants={"one file": with_changes(inputs=["tree.txt"])},
+        variant_inputs=("tree.txt",)),
+    Row("gzip", "prose, compressed", "wordcount", ["prose.txt.gz"], FRAMES, {FASTEST: 2}),
+    Row("zstd", "prose, compressed", "wordcount", ["prose.txt.zst"], FRAMES, {FASTEST: 2}),
+    Row("streaming", "Python word count, a dictionary", "streaming", ["dictionary.txt"],
+        ("coreutils",), {"coreutils": 2}, ours=contenders.streaming),
+    Row("tiny", "`wordcount`, two one-line files", "wordcount", ["tiny"], (*FRAMES, "Hadoop")),
+    Row("threads", "prose on every core", "wordcount", ["prose.txt"],
+        targets={"one thread": 0.9 * contenders.THREADS},
+        variants={"one thread": with_options("--threads", "1")}),
+    Row("combiner", "prose, a Reducer as combiner", "wordcount", ["prose.txt"],
+        targets={"a Combiner": 1 / 1.25}, variants={"a Combiner": as_shape("folding-combiner")}),
+    Row("no-combiner", "prose with no combiner", "wordcount", ["prose.txt"],
+        ("DuckDB",), {"DuckDB": 2}, ours=as_shape("no-combiner")),
+
+    Row("predefined", "`wordcount_predefined`, prose", "wordcount_predefined", ["prose.txt"],
+        variants={"wordcount": with_changes(job="wordcount")}, group="examples"),
+    Row("top-words", "`top_words`, prose", "top_words", ["prose.txt"], FRAMES, group="examples"),
+    Row("secondary-sort", "`secondary_sort`, 10 million readings", "secondary_sort",
+        ["few-readings.txt"], FRAMES, group="examples"),
+    Row("tfidf", "`tfidf`, Linux source files", "tfidf", ["documents"], group="examples"),
+    Row("pagerank", "`pagerank`, 1.6 million links, 10 rounds", "pagerank", ["links.tsv"],
+        group="examples"),
+
+    Row("prose-10x", "prose, ten times over", "wordcount", ["ten-times-prose.txt"],
+        ("DuckDB",), group="large"),
+    Row("sort-10x", "`sort`, 100 million lines", "sort", ["ten-times-sort.txt"],
+        ("DuckDB",), group="large"),
+
+    shape("text-keys", "`wordcount` of 10 million numbers, a million distinct", ours=example),
+    shape("string-keys", "`std::string` keys"),
+    shape("integer-keys", "Integer keys"),
+    shape("double-keys", "`double` keys"),
+    shape("tuple-keys", "Tuple keys"),
+    shape("struct-keys", "Struct keys"),
+    shape("uncombined", "No combiner", ours=as_shape("no-combiner")),
+    shape("comparator", "A user comparator"),
+    shape("overridden-run", "`run` overridden in every stage"),
+    shape("lambdas", "Lambdas"),
+    shape("in-memory", "Input and results in memory"),
+    shape("csv", "CSV input", "numbers.csv"),
+    shape("sequence-file", "Writing a SequenceFile, then counting it"),
+    shape("plain-o2", "Built with plain `-O2`", ours=contenders.wordcount_at_o2),
+    shape("16-reducers", "16 reducers", ours=with_options("--reducers", "16")),
+    shape("1000-reducers", "1,000 reducers", ours=with_options("--reducers", "1000")),
+    shape("64-threads", "64 threads", ours=with_options("--threads", "64")),
+    shape("zipf", "Zipf-distributed keys", "zipf.txt", example),
+    shape("urls", "URLs with a long common prefix", "urls.txt", example),
+    shape("non-ascii", "Non-ASCII keys", "non-ascii.txt", example),
+    *(shape(f"{order}-keys", f"`sort` of {order} keys", f"{order}.tsv", example, "sort")
+      for order in ("random", "sorted", "reversed", "equal")),
+    *(shape(size.lower(), f"{size[:-2]} {size[-2:]} of prose", f"{size}.txt", example)
+      for size in ("1KB", "1MB", "10MB")),
+]
