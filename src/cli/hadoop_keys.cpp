@@ -1,0 +1,114 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+
+#include <millrace/command_line.hpp>
+
+namespace millrace {
+namespace {
+
+/// A key's current name, then its older ones.
+using Names = std::initializer_list<std::string_view>;
+
+class Keys {
+ public:
+  explicit Keys(const Configuration& configuration) : configuration_(configuration) {}
+
+  template <ConfigurationValue T = std::string>
+  std::optional<T> find(Names names) {
+    for (const std::string_view name : names) {
+      if (!configuration_.contains(name)) continue;
+      last_found_ = name;
+      try {
+        return configuration_.get<T>(name);
+      } catch (const std::invalid_argument& problem) {
+        throw UsageError(problem.what());
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::optional<std::uint64_t> find_at_least(std::int64_t least, Names names) {
+    const auto number = find<std::int64_t>(names);
+    if (!number) return std::nullopt;
+    if (*number < least) refuse(fmt::format("it must be {} or more", least));
+    return static_cast<std::uint64_t>(*number);
+  }
+
+  /// Refuses the value that was found last.
+  [[noreturn]] void refuse(std::string_view reason) const {
+    throw UsageError(
+        fmt::format("{} is '{}', but {}", last_found_, configuration_.get(last_found_), reason));
+  }
+
+ private:
+  const Configuration& configuration_;
+  std::string_view last_found_;
+};
+
+void apply_split_size(Keys& keys, Settings& settings) {
+  constexpr std::uint64_t kLocalBlockSize = std::uint64_t{32} << 20;
+  const auto least = keys.find_at_least(
+      0, {"mapreduce.input.fileinputformat.split.minsize", "mapred.min.split.size"});
+  const auto most = keys.find_at_least(
+      1, {"mapreduce.input.fileinputformat.split.maxsize", "mapred.max.split.size"});
+  if (!least && !most) return;
+  settings.split_size =
+      std::max(least.value_or(0), std::min(most.value_or(kLocalBlockSize), kLocalBlockSize));
+}
+
+void apply_compression(Keys& keys, Settings& settings) {
+  const auto wanted =
+      keys.find<bool>({"mapreduce.output.fileoutputformat.compress", "mapred.output.compress"});
+  if (!wanted) return;
+  settings.compression = *wanted ? Compression::deflate : Compression::none;
+  const auto codec = keys.find(
+      {"mapreduce.output.fileoutputformat.compress.codec", "mapred.output.compression.codec"});
+  if (!*wanted || !codec) return;
+
+  const std::string name = codec->substr(codec->rfind('.') + 1);
+  if (name == "GzipCodec") {
+    settings.compression = Compression::gzip;
+  } else if (name == "BZip2Codec") {
+    settings.compression = Compression::bzip2;
+  } else if (name == "ZStandardCodec") {
+    settings.compression = Compression::zstd;
+  } else if (name != "DefaultCodec" && name != "DeflateCodec") {
+    keys.refuse("only DefaultCodec, GzipCodec, BZip2Codec and ZStandardCodec are supported");
+  }
+}
+
+}  // namespace
+
+void apply_hadoop_keys(const Configuration& keys, Settings& settings) {
+  Keys given(keys);
+  if (const auto name = given.find({"mapreduce.job.name", "mapred.job.name"})) {
+    settings.name = *name;
+  }
+  if (const auto count = given.find_at_least(0, {"mapreduce.job.reduces", "mapred.reduce.tasks"})) {
+    settings.reducers = *count;
+  }
+  if (const auto count = given.find_at_least(1, {"mapreduce.local.map.tasks.maximum"})) {
+    settings.threads = *count;
+  }
+  if (const auto folders = given.find({"mapreduce.cluster.local.dir", "mapred.local.dir"})) {
+    settings.temp_dir = folders->substr(0, folders->find(','));
+  }
+  if (const auto delimiter = given.find({"textinputformat.record.delimiter"})) {
+    settings.record_delimiter = *delimiter;
+  }
+  if (const auto separator = given.find(
+          {"mapreduce.output.textoutputformat.separator", "mapred.textoutputformat.separator"})) {
+    settings.output_separator = *separator;
+  }
+  if (given.find({"mapreduce.output.basename"}).value_or("part") != "part") {
+    given.refuse("part files cannot be given another name");
+  }
+  apply_split_size(given, settings);
+  apply_compression(given, settings);
+}
+
+}  // namespace millrace

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include <millrace/result.hpp>
+#include <millrace/settings.hpp>
+
+#include "cli/arguments.hpp"
+#include "cli/console.hpp"
+
+namespace millrace::detail {
+
+/// One run of a job program: what its jobs share, and what they have done so far.
+class Invocation {
+ public:
+  /// Throws for an option that no job could use.
+  Invocation(std::string program, Arguments arguments, Console& console, std::stop_source stop);
+
+  [[nodiscard]] const Arguments& arguments() const { return arguments_; }
+
+  /// Gives a program's single job the whole command line.
+  void prepare_job(Settings& settings);
+
+  /// Refuses now an output that a driver's last step would refuse at the end.
+  void check_output_of_steps() const;
+  void prepare_step(Settings& settings, bool reads_inputs, bool writes_output);
+
+  void write_stats() const;
+
+ private:
+  void connect(Settings& settings);
+  void finish(const std::string& job, const JobResult& result);
+
+  const std::string program_;
+  const Arguments arguments_;
+  Settings given_;  // The options, applied to defaults.
+  Console& console_;
+  std::stop_source stop_;
+
+  std::mutex mutex_;  // Guards the rest: a driver may run jobs on several threads.
+  std::shared_ptr<Runtime> runtime_;
+  std::list<std::stop_callback<std::function<void()>>> forwarded_stops_;
+  std::vector<JobResult> results_;
+};
+
+}  // namespace millrace::detail

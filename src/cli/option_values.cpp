@@ -1,0 +1,126 @@
+#include "cli/option_values.hpp"
+
+#include <fmt/core.h>
+#include <strings.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+#include <optional>
+#include <stdexcept>
+#include <string_view>
+
+namespace millrace::detail {
+namespace {
+
+std::optional<std::size_t> whole_number(std::string_view text, int base = 10) {
+  std::size_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+std::optional<std::string> variable(const std::string& name, const Configuration& definitions) {
+  if (definitions.contains(name)) return definitions.get(name);
+  constexpr std::string_view kEnvironment = "env.";
+  if (!name.starts_with(kEnvironment)) return std::nullopt;
+  const char* const value = std::getenv(name.c_str() + kEnvironment.size());
+  return value == nullptr ? std::nullopt : std::optional<std::string>(value);
+}
+
+/// Leaves unknown variables as they are, as Hadoop does.
+std::string expand_variables(std::string text, const Configuration& definitions) {
+  constexpr int kMostSubstitutions = 20;  // Hadoop's limit, which ends cycles.
+  int substitutions = 0;
+  for (auto open = text.find("${"); open != std::string::npos; open = text.find("${", open)) {
+    const auto close = text.find('}', open);
+    if (close == std::string::npos) break;
+    const auto value = variable(text.substr(open + 2, close - open - 2), definitions);
+    if (!value) {
+      open += 2;
+    } else if (++substitutions > kMostSubstitutions) {
+      throw std::invalid_argument("expected at most 20 ${variables} in a value, and no cycle");
+    } else {
+      text.replace(open, close + 1 - open, *value);
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::size_t parse_count(const std::string& text) {
+  if (const auto number = whole_number(text)) return *number;
+  throw std::invalid_argument("expected a whole number, 0 or more");
+}
+
+std::size_t parse_positive_count(const std::string& text) {
+  if (const auto number = whole_number(text); number > 0U) return *number;
+  throw std::invalid_argument("expected a whole number, 1 or more");
+}
+
+std::size_t parse_size(const std::string& text) {
+  double bytes = 0;
+  const char* const unit =
+      std::from_chars(text.data(), text.data() + text.size(), bytes, std::chars_format::fixed).ptr;
+  for (const std::string prefix : {"", "K", "M", "G", "T"}) {
+    for (const char* suffix : {"", "B", "iB"}) {
+      const bool in_range = bytes >= 1 && bytes < std::ldexp(1.0, 62);
+      if (in_range && ::strcasecmp(unit, (prefix + suffix).c_str()) == 0) {
+        return static_cast<std::size_t>(bytes);
+      }
+    }
+    bytes *= 1024;
+  }
+  throw std::invalid_argument("expected a size such as 64K, 512M or 1.5G");
+}
+
+Compression parse_codec(const std::string& text) {
+  if (text == "gzip") return Compression::gzip;
+  if (text == "zstd") return Compression::zstd;
+  if (text == "bzip2") return Compression::bzip2;
+  if (text == "deflate") return Compression::deflate;
+  if (text == "none") return Compression::none;
+  throw std::invalid_argument("expected gzip, zstd, bzip2, deflate or none");
+}
+
+std::string parse_bytes(const std::string& text) {
+  constexpr std::string_view kLetters = "nrt0\\";
+  constexpr std::array<char, 5> kMeanings{'\n', '\r', '\t', '\0', '\\'};
+  std::string bytes;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != '\\') {
+      bytes += text[i];
+    } else if (const auto letter = kLetters.find(text[++i]); letter != std::string_view::npos) {
+      bytes += kMeanings.at(letter);
+    } else if (text[i] == 'x' && i + 2 < text.size() && whole_number(text.substr(i + 1, 2), 16)) {
+      bytes += static_cast<char>(*whole_number(text.substr(i + 1, 2), 16));
+      i += 2;
+    } else {
+      throw std::invalid_argument(R"(expected only the escapes \n, \r, \t, \0, \\ and \xHH)");
+    }
+  }
+  return parse_nonempty(bytes);
+}
+
+std::string parse_nonempty(const std::string& text) {
+  if (text.empty()) throw std::invalid_argument("expected a value that is not empty");
+  return text;
+}
+
+Configuration parse_definitions(const std::vector<std::string>& pairs) {
+  Configuration raw;
+  for (const std::string& pair : pairs) {
+    const std::size_t equals = pair.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      throw std::invalid_argument(fmt::format("expected key=value, not '{}'", pair));
+    }
+    raw.set(pair.substr(0, equals), pair.substr(equals + 1));
+  }
+  Configuration expanded;
+  for (const auto& [key, value] : raw.entries()) expanded.set(key, expand_variables(value, raw));
+  return expanded;
+}
+
+}  // namespace millrace::detail
