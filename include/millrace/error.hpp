@@ -10,9 +10,9 @@
 
 namespace millrace {
 
-/// Why a job failed. `what()` is one complete message; the exception that caused the failure, if
-/// any, is nested (`std::rethrow_if_nested`, or `cause()`).
-class JobError : public std::runtime_error, public std::nested_exception {
+/// Why a job failed. `what()` is one complete message; an exception from a task is its
+/// `cause()`, and is nested for `std::rethrow_if_nested`.
+class JobError : public std::runtime_error {
  public:
   enum class Kind {
     failed,
@@ -29,7 +29,7 @@ class JobError : public std::runtime_error, public std::nested_exception {
     std::optional<std::uint64_t> offset;
   };
 
-  /// Nests the exception being handled, if any. `what()` is `place` followed by `problem`.
+  /// The exception being handled, if any, is the cause. `what()` is `place` followed by `problem`.
   explicit JobError(const std::string& problem, Kind kind = Kind::failed, Place place = {})
       : std::runtime_error(describe(place) + problem),
         problem_(problem),
@@ -41,7 +41,7 @@ class JobError : public std::runtime_error, public std::nested_exception {
   [[nodiscard]] const std::string& task() const { return place_.task; }
   [[nodiscard]] const std::filesystem::path& file() const { return place_.file; }
   [[nodiscard]] std::optional<std::uint64_t> offset() const { return place_.offset; }
-  [[nodiscard]] std::exception_ptr cause() const { return nested_ptr(); }
+  [[nodiscard]] std::exception_ptr cause() const { return cause_; }
 
  private:
   static std::string describe(const Place& place);
@@ -49,6 +49,7 @@ class JobError : public std::runtime_error, public std::nested_exception {
   std::string problem_;
   Kind kind_;
   Place place_;
+  std::exception_ptr cause_ = std::current_exception();
 };
 
 }  // namespace millrace

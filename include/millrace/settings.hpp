@@ -14,6 +14,7 @@
 namespace millrace {
 
 class Runtime;
+struct JobResult;
 
 enum class Compression { none, gzip, zstd, bzip2, deflate };
 
@@ -38,7 +39,7 @@ struct Settings {
   /// Bytes for the whole job; less spills sooner. Zero takes the runtime's.
   std::size_t memory = 0;
   /// Input bytes per Mapper instance; more means fewer setups and worse balance. Zero picks
-  /// between 256 KiB and 8 MiB from the size of the input.
+  /// between 1 MiB and 8 MiB from the size of the input.
   std::uint64_t split_size = 0;
   /// Where spills go. Empty picks a temporary directory that is on disk.
   std::filesystem::path temp_dir;
@@ -62,6 +63,8 @@ struct Settings {
   std::stop_token stop_token;
   /// Called about ten times a second on the thread that called `run`, and once at the end.
   std::function<void(const Progress&)> on_progress;
+  /// Called with the result after any kind of successful run.
+  std::function<void(const JobResult&)> on_finish;
   /// Null uses the process's shared runtime, or a private one if `threads` or `memory` is set.
   std::shared_ptr<Runtime> runtime;
 };

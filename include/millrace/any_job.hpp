@@ -1,0 +1,32 @@
+#pragma once
+
+#include <millrace/detail/plan.hpp>
+#include <millrace/error.hpp>
+#include <millrace/result.hpp>
+#include <millrace/settings.hpp>
+
+namespace millrace {
+
+/// A `Job` without its types, for code that runs any job. Copies are cheap and independent.
+class AnyJob {
+ public:
+  [[nodiscard]] Settings& settings() { return plan_.settings; }
+  [[nodiscard]] const Settings& settings() const { return plan_.settings; }
+
+  /// Runs the job and commits its output, or throws `JobError` and leaves none. It prints nothing
+  /// and installs no signal handler. A job may be run again, and from several threads at once.
+  JobResult run() const;  // NOLINT(modernize-use-nodiscard): the output is often all one wants
+
+  [[nodiscard]] const detail::Plan& plan() const { return plan_; }
+
+ protected:
+  explicit AnyJob(detail::Plan plan) : plan_(std::move(plan)) {}
+
+  /// Keeps the output, which must have the `record_type` given, in place of writing it.
+  std::shared_ptr<const detail::StoredRecords> run_and_store(const std::type_info& type,
+                                                             JobResult& result) const;
+
+  detail::Plan plan_;
+};
+
+}  // namespace millrace

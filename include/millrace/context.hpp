@@ -1,0 +1,118 @@
+#pragma once
+
+#include <millrace/detail/convert.hpp>
+#include <millrace/detail/key_queue.hpp>
+#include <millrace/detail/print.hpp>
+#include <millrace/detail/task.hpp>
+#include <millrace/detail/value_codec.hpp>
+#include <millrace/detail/writable.hpp>
+
+namespace millrace {
+
+/// What every task can ask. A context lasts for its task, and only the task's thread may use it.
+class TaskContext {
+ public:
+  explicit TaskContext(detail::Task& task) : task_(task) {}
+  TaskContext(const TaskContext&) = delete;
+  TaskContext& operator=(const TaskContext&) = delete;
+
+  [[nodiscard]] const Configuration& configuration() const { return *task_.configuration; }
+  Counter& counter(Text group, Text name) { return task_.counters->counter(group, name); }
+
+  /// A map task's number or a reduce task's partition: the number in its part file's name.
+  [[nodiscard]] std::size_t task_number() const { return task_.number; }
+  [[nodiscard]] std::size_t reducers() const { return task_.reducers; }
+
+  /// The file that a map task reads; empty in other tasks and for input from memory.
+  [[nodiscard]] const std::filesystem::path& current_file() const { return task_.file; }
+  [[nodiscard]] std::uint64_t split_start() const { return task_.split_start; }
+  /// Unknown for input that must be read from its start, such as a pipe or a compressed file.
+  [[nodiscard]] std::optional<std::uint64_t> split_length() const { return task_.split_length; }
+
+  /// Triggered when the job is stopped or another task fails: for code that waits or runs long.
+  [[nodiscard]] const std::stop_token& stop_token() const { return task_.stop; }
+
+  /// Writes a line of text, of any types, to the file `NAME-r-NNNNN` (`-m-` from a mapper) in the
+  /// output directory. `name` may have slashes; one that would leave the directory throws.
+  template <class K, class V>
+  void write_to(Text name, const K& key, const V& value) {
+    task_.in_engine([&] {
+      detail::LineSink& sink = named_outputs();
+      detail::print_line(sink.named_lines(name), printable(key), sink.separator, printable(value));
+    });
+  }
+
+ protected:
+  ~TaskContext() = default;
+
+  detail::Task& task_;
+
+ private:
+  template <class T>
+  static decltype(auto) printable(const T& value) {
+    if constexpr (std::convertible_to<const T&, Text>) {
+      return Text(value);
+    } else {
+      static_assert(detail::Storable<T>, "A named output takes only key and value types.");
+      return value;
+    }
+  }
+
+  [[nodiscard]] detail::LineSink& named_outputs() const;
+};
+
+/// The context of a task that writes keys `K` and values `V`.
+template <class K, class V>
+class Context : public TaskContext {
+  static_assert(detail::Storable<K> && detail::Storable<V>,
+                "Keys and values are numbers, strings, Null, or pairs, tuples, vectors and "
+                "MILLRACE_FIELDS structs of these.");
+
+ public:
+  using OutputKey = K;
+  using OutputValue = V;
+
+  explicit Context(detail::Task& task) : TaskContext(task), table_(task.table) {}
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context() = default;
+
+  /// Copies a record out. Throws `std::range_error` if an integer does not fit its declared type.
+  template <class Key = detail::Braced<K>, class Value = detail::Braced<V>>
+  [[gnu::always_inline]] void write(const Key& key, const Value& value) {
+    emit(detail::as_declared<K>(key), detail::as_declared<V>(value));
+  }
+
+ private:
+  template <class Key, class Value>
+  [[gnu::always_inline]] void emit(const Key& key, const Value& value) {
+    ++task_.records_written;
+    task_.bytes_written += detail::writable_size(key) + detail::writable_size(value);
+    if constexpr (detail::Plain<V>) {
+      if (table_ != nullptr) [[likely]] {
+        static_cast<detail::KeyQueue<V>*>(table_)->push(key, value);
+        return;
+      }
+    }
+    emit_uncombined<Key, Value>(key, value);
+  }
+
+  template <class Key, class Value>
+  [[gnu::noinline]] void emit_uncombined(Param<Key> key, Param<Value> value) {
+    task_.in_engine([&] {
+      if (task_.records != nullptr) {
+        task_.records->add(detail::key_bytes(key, key_), detail::value_bytes(value, value_));
+        return;
+      }
+      detail::LineSink& sink = *task_.lines;
+      detail::print_line(sink.lines, key, sink.separator, value);
+      if (sink.lines.size() >= detail::LineSink::kFlushSize) sink.flush();
+    });
+  }
+
+  detail::AnyTable* table_;
+  detail::Buffer key_;
+  detail::Buffer value_;
+};
+
+}  // namespace millrace

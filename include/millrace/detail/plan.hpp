@@ -1,0 +1,109 @@
+#pragma once
+
+// A job with its types erased: all that the compiled engine needs to run it.
+
+#include <functional>
+#include <memory>
+#include <typeinfo>
+
+#include <millrace/detail/block_source.hpp>
+#include <millrace/detail/group_source.hpp>
+#include <millrace/detail/key_queue.hpp>
+#include <millrace/detail/task.hpp>
+#include <millrace/settings.hpp>
+
+namespace millrace::detail {
+
+/// Identifies an encoding of keys and values, for the checks that must wait until run time.
+template <class K, class V>
+const std::type_info* record_type() {
+  return &typeid(void (*)(Owned<K>, Owned<V>));
+}
+
+struct MapStage {
+  /// Runs a new instance over a split, whose format is an `InputFormat` of its input types.
+  std::function<void(Task&, BlockSource&, const Framing&)> run;
+  bool reads_text = false;
+  const std::type_info* output_type = nullptr;
+};
+
+struct ReduceStage {
+  /// Runs a new instance over sorted groups.
+  std::function<void(Task&, GroupSource&)> run;
+  bool stateless = false;
+  const std::type_info* output_type = nullptr;
+};
+
+struct CombineStage {
+  ReduceStage sorted;
+  const std::type_info* type = nullptr;
+  /// It overrides `run` or `cleanup`, so it may write its keys in any order.
+  bool writes_late = false;
+  /// Makes a table of at most so many bytes that empties into `Task::records`. Unset where the
+  /// combiner needs sorted runs.
+  std::function<std::unique_ptr<AnyTable>(Task&, std::size_t)> make_table;
+};
+
+/// Order and grouping of encoded keys. Every thread calls these at once.
+struct KeyOrder {
+  std::function<bool(Text, Text)> less;  ///< Unset for the order of the bytes.
+  std::function<bool(Text, Text)> same_group;
+  /// How many leading bytes of a key decide its group. Unset for all of them.
+  std::function<std::size_t(Text)> group_length;
+};
+
+struct Partitioner {
+  enum class Kind { hash, hash_of_group, by_key, by_key_and_value, total_order };
+
+  Kind kind = Kind::hash;
+  std::function<std::int64_t(Text key, Text value, std::size_t partitions)> choose;
+};
+
+/// Turns encoded records into the bytes of a part file. Each thread has its own.
+class RecordEncoder {
+ public:
+  virtual ~RecordEncoder() = default;
+  virtual bool compress_with(Compression /*codec*/) { return false; }
+  [[nodiscard]] virtual std::string header() const { return {}; }
+  virtual void add(Text key, Text value, Buffer& out) = 0;
+  virtual void flush(Buffer& /*out*/) {}
+};
+
+struct OutputSpec {
+  std::function<std::unique_ptr<RecordEncoder>()> make_encoder;  ///< Unset for lines of text.
+  const std::type_info* type = nullptr;
+};
+
+class StoredRecords;
+
+/// The elements of a range in the caller's memory.
+struct MemoryInput {
+  std::size_t count = 0;
+  /// Appends an element to a block of stored records.
+  std::function<void(std::size_t index, Buffer& block, Buffer& key, Buffer& value)> store;
+};
+
+/// One source of records with its mapper: `paths`, `stored` or `memory`.
+struct InputSpec {
+  std::vector<std::filesystem::path> paths;
+  std::shared_ptr<const StoredRecords> stored;
+  MemoryInput memory;
+  std::shared_ptr<const Framing> format;  ///< Null for lines of text.
+  MapStage mapper;
+};
+
+struct Plan {
+  Settings settings;
+  /// The mapper and format of `settings.inputs`.
+  MapStage mapper;
+  std::shared_ptr<const Framing> input_format;
+  std::vector<InputSpec> other_inputs;
+
+  CombineStage combiner;
+  Partitioner partitioner;
+  KeyOrder order;
+  ReduceStage reducer;
+  OutputSpec output;
+};
+
+}  // namespace millrace::detail

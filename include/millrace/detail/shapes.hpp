@@ -1,0 +1,126 @@
+#pragma once
+
+// What kind of type a key or value is. Each codec is one `if constexpr` chain over these.
+
+#include <cstddef>
+
+#include <millrace/types.hpp>
+
+namespace millrace::detail {
+
+template <class T, template <class...> class Template>
+inline constexpr bool kIsInstance = false;
+template <template <class...> class Template, class... Arguments>
+inline constexpr bool kIsInstance<Template<Arguments...>, Template> = true;
+
+template <class...>
+inline constexpr bool kNever = false;
+
+template <class T>
+concept String = std::same_as<T, Text> || std::same_as<T, std::string>;
+template <class T>
+concept Float = std::same_as<T, float> || std::same_as<T, double>;
+template <class T>
+concept Vector = kIsInstance<T, std::vector>;
+template <class T>
+concept Reversed = kIsInstance<T, Descending>;
+template <class T>
+concept TupleLike = kIsInstance<T, std::tuple> || kIsInstance<T, std::pair>;
+template <class T>
+concept Composite = TupleLike<T> || requires(T& value) {
+  value.millrace_fields();
+};
+
+/// A tuple of references to the fields of a pair, tuple or user struct.
+template <class T>
+auto fields_of(T& value) {
+  if constexpr (TupleLike<std::remove_const_t<T>>) {
+    return std::apply([](auto&... fields) { return std::tie(fields...); }, value);
+  } else {
+    return value.millrace_fields();
+  }
+}
+
+template <class T>
+using Fields = decltype(fields_of(std::declval<T&>()));
+template <class T>
+inline constexpr std::size_t kFieldCount = std::tuple_size_v<Fields<T>>;
+template <std::size_t I, class T>
+using Field = std::remove_cvref_t<std::tuple_element_t<I, Fields<T>>>;
+
+/// Calls `visit(field, index)` on the first `N` fields; `index` is a compile-time constant.
+template <std::size_t N, class T, class Visit>
+void for_first_fields(T& value, Visit visit) {
+  [[maybe_unused]] const auto fields = fields_of(value);
+  [&]<std::size_t... I>(std::index_sequence<I...>) {
+    (visit(std::get<I>(fields), std::integral_constant<std::size_t, I>()), ...);
+  }
+  (std::make_index_sequence<N>());
+}
+
+template <class T, class Visit>
+void for_each_field(T& value, Visit visit) {
+  for_first_fields<kFieldCount<T>>(value, visit);
+}
+
+/// Whether `T` is, or has anywhere inside it, a type that `Test` accepts.
+template <class T, template <class> class Test>
+constexpr bool contains() {
+  if constexpr (Test<T>::value) {
+    return true;
+  } else if constexpr (Vector<T>) {
+    return contains<typename T::value_type, Test>();
+  } else if constexpr (Reversed<T>) {
+    return contains<typename T::Type, Test>();
+  } else if constexpr (Composite<T>) {
+    return []<std::size_t... I>(std::index_sequence<I...>) {
+      return (contains<Field<I, T>, Test>() || ...);
+    }
+    (std::make_index_sequence<kFieldCount<T>>());
+  } else {
+    return false;
+  }
+}
+
+template <class T>
+struct IsView : std::is_same<T, Text> {};
+template <class T>
+struct IsUnknown
+    : std::bool_constant<!(std::integral<T> || Float<T> || String<T> || std::same_as<T, Null> ||
+                           Vector<T> || Reversed<T> || Composite<T>)> {};
+
+template <class T>
+concept HoldsView = contains<T, IsView>();
+
+/// A type that can be a key or a value.
+template <class T>
+concept Storable = !contains<T, IsUnknown>();
+
+/// Small and self-contained, so that it can live in a slot of the combining table.
+template <class T>
+concept Plain = std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T> &&
+                !HoldsView<T> &&
+                sizeof(T) <= 128;
+
+template <class T>
+struct OwnedType : std::conditional<std::same_as<T, Text>, std::string, T> {};
+template <template <class...> class Template, class... Parts>
+requires TupleLike<Template<Parts...>> || Reversed<Template<Parts...>>
+struct OwnedType<Template<Parts...>>
+    : std::type_identity<Template<typename OwnedType<Parts>::type...>> {
+};
+template <class T>
+struct OwnedType<std::vector<T>> : std::type_identity<std::vector<typename OwnedType<T>::type>> {};
+
+/// `T` with `std::string` for each `Text`. Types with the same `Owned` have the same encoding.
+template <class T>
+using Owned = typename OwnedType<T>::type;
+
+template <class A, class B>
+concept Interchangeable = std::same_as<Owned<A>, Owned<B>>;
+
+/// `T`, but `Text` for `std::string`: how an input format hands it over without a copy.
+template <class T>
+using Viewed = std::conditional_t<String<T>, Text, T>;
+
+}  // namespace millrace::detail

@@ -1,0 +1,95 @@
+#pragma once
+
+// What the compiled engine hands to the typed code of one task.
+
+#include <exception>
+#include <filesystem>
+#include <optional>
+#include <stop_token>
+
+#include <millrace/configuration.hpp>
+#include <millrace/counters.hpp>
+#include <millrace/detail/buffer.hpp>
+
+namespace millrace::detail {
+
+/// Takes records as the key codec and the value codec encode them, and copies them.
+class RecordSink {
+ public:
+  virtual ~RecordSink() = default;
+  virtual void add(Text key, Text value) = 0;
+};
+
+/// Takes printed lines.
+class LineSink {
+ public:
+  /// Large enough to make a system call cheap, small enough to stay in the cache.
+  static constexpr std::size_t kFlushSize = std::size_t{512} << 10;
+
+  virtual ~LineSink() = default;
+  /// To call when `lines` has reached `kFlushSize`.
+  virtual void flush() = 0;
+  /// Where to print the next line of a named output.
+  virtual Buffer& named_lines(Text name) = 0;
+
+  Buffer lines;
+  Text separator;
+};
+
+class AnyTable;
+
+struct Task {
+  const Configuration* configuration = nullptr;
+  Counters* counters = nullptr;
+  std::stop_token stop;
+  std::size_t number = 0;
+  std::size_t reducers = 0;
+
+  std::filesystem::path file;
+  std::uint64_t split_start = 0;
+  std::optional<std::uint64_t> split_length;
+
+  // `write` uses the first of these three that is set.
+  AnyTable* table = nullptr;
+  RecordSink* records = nullptr;
+  LineSink* lines = nullptr;  ///< Also serves named outputs.
+
+  std::uint64_t records_read = 0;
+  std::uint64_t records_written = 0;
+  std::uint64_t bytes_written = 0;  ///< As Hadoop would serialize them.
+
+  // Where user code was when it threw.
+  std::optional<std::uint64_t> failed_offset;
+  std::optional<std::string> failed_key;
+
+  /// The first error of the engine under user code. That code may catch it, but records are lost
+  /// by then, so the task fails all the same.
+  std::exception_ptr failure;
+
+  void throw_if_failed() const {
+    if (failure) [[unlikely]] {
+      std::rethrow_exception(failure);
+    }
+  }
+
+  template <class Call>
+  [[gnu::always_inline]] decltype(auto) in_engine(Call call) {
+    throw_if_failed();
+    try {
+      return call();
+    } catch (...) {
+      failure = std::current_exception();
+      throw;
+    }
+  }
+};
+
+[[noreturn]] void throw_stopped();
+
+inline void check_stop(const std::stop_token& stop) {
+  if (stop.stop_requested()) [[unlikely]] {
+    throw_stopped();
+  }
+}
+
+}  // namespace millrace::detail

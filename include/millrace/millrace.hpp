@@ -1,0 +1,12 @@
+#pragma once
+
+// Everything that a job program needs.
+
+#include <millrace/combiner.hpp>
+#include <millrace/job.hpp>
+#include <millrace/mapper.hpp>
+#include <millrace/predefined.hpp>
+#include <millrace/reducer.hpp>
+#include <millrace/run_main.hpp>
+#include <millrace/runtime.hpp>
+#include <millrace/tokens.hpp>

@@ -1,0 +1,165 @@
+#pragma once
+
+#include <iterator>
+#include <span>
+
+#include <millrace/detail/convert.hpp>
+#include <millrace/detail/group_source.hpp>
+#include <millrace/detail/value_codec.hpp>
+#include <millrace/detail/view_guard.hpp>
+
+namespace millrace {
+
+namespace detail {
+
+/// Decodes the values of one pass over a group.
+template <class V>
+struct ValueCursor {
+  void decode() {
+    *latest = pass;
+    decode_value(pass->value, value);
+    guard.guard(value);
+  }
+  bool next() {
+    if (!pass->next()) return false;
+    decode();
+    return true;
+  }
+
+  RecordPass* pass = nullptr;
+  const RecordPass** latest = nullptr;
+  std::unique_ptr<RecordPass> replay;
+  V value{};
+  ViewGuard guard;
+};
+
+/// Hands out passes over the current group of a `GroupSource`.
+template <class V>
+class GroupValues {
+ public:
+  explicit GroupValues(GroupSource* groups) : groups_(groups), latest_(groups) {
+    first_.pass = groups;
+    first_.latest = &latest_;
+  }
+  GroupValues(const GroupValues&) = delete;
+  GroupValues& operator=(const GroupValues&) = delete;
+  ~GroupValues() = default;
+
+  void start_group() {
+    first_taken_ = false;
+    latest_ = groups_;
+  }
+
+  /// Null once this group's first pass has been handed out.
+  ValueCursor<V>* first_pass() {
+    if (std::exchange(first_taken_, true)) return nullptr;
+    first_.decode();
+    return &first_;
+  }
+
+  [[gnu::noinline]] std::shared_ptr<ValueCursor<V>> further_pass() {
+    std::size_t idle = 0;
+    while (idle < further_.size() && further_[idle].use_count() > 1) ++idle;
+    if (idle == further_.size()) further_.push_back(std::make_shared<ValueCursor<V>>());
+    ValueCursor<V>& cursor = *further_[idle];
+    groups_->replay(cursor.replay);
+    cursor.pass = cursor.replay.get();
+    cursor.latest = &latest_;
+    cursor.decode();
+    return further_[idle];
+  }
+
+  /// The key of the value that any pass came to last.
+  [[nodiscard]] Text latest_key() const { return latest_->key; }
+
+ private:
+  GroupSource* groups_;
+  const RecordPass* latest_;
+  bool first_taken_ = false;
+  ValueCursor<V> first_;
+  std::vector<std::shared_ptr<ValueCursor<V>>> further_;
+};
+
+}  // namespace detail
+
+/// The values of one group, never none. They are streamed, so a group may be larger than memory;
+/// a value lasts until its iterator advances. Each `begin` starts a new pass from the first value,
+/// and passes may be nested. All of them end when `reduce` returns.
+template <class V>
+class Values {
+ public:
+  class Iterator {
+   public:
+    using iterator_category = std::input_iterator_tag;
+    using value_type = V;
+    using difference_type = std::ptrdiff_t;
+    using pointer = const V*;
+    using reference = const V&;
+
+    const V& operator*() const { return *value_; }
+    const V* operator->() const { return value_; }
+    bool operator==(const Iterator& other) const { return repeats_ == other.repeats_; }
+
+    [[gnu::always_inline]] Iterator& operator++() {
+      if (--repeats_ != 0) return *this;
+      if (cursor_ != nullptr) {
+        repeats_ = cursor_->next() ? 1 : 0;
+      } else if (!rest_.empty()) {
+        value_ = rest_.data();
+        rest_ = rest_.subspan(1);
+        repeats_ = 1;
+      }
+      return *this;
+    }
+
+    /// `*it++` gives an owning copy, as the advance ends the value's views.
+    auto operator++(int) {
+      struct Previous {
+        detail::Owned<V> operator*() && { return std::move(value); }
+        detail::Owned<V> value;
+      };
+      Previous previous{detail::convert<detail::Owned<V>>(*value_)};
+      ++*this;
+      return previous;
+    }
+
+   private:
+    friend Values;
+
+    const V* value_ = nullptr;
+    std::size_t repeats_ = 0;  // Of `*value_`; zero at the end.
+    std::span<const V> rest_;
+    detail::ValueCursor<V>* cursor_ = nullptr;
+    std::shared_ptr<detail::ValueCursor<V>> further_;
+  };
+
+  explicit Values(detail::GroupValues<V>& group) : group_(&group) {}
+  /// `first`, `repeats` times over, and then `rest`.
+  Values(const V& first, std::size_t repeats, std::span<const V> rest)
+      : first_(&first), repeats_(repeats), rest_(rest) {}
+
+  [[nodiscard, gnu::always_inline]] Iterator begin() const {
+    Iterator start;
+    start.repeats_ = repeats_;
+    start.value_ = first_;
+    start.rest_ = rest_;
+    if (group_ != nullptr) {
+      start.cursor_ = group_->first_pass();
+      if (start.cursor_ == nullptr) [[unlikely]] {
+        start.further_ = group_->further_pass();
+        start.cursor_ = start.further_.get();
+      }
+      start.value_ = &start.cursor_->value;
+    }
+    return start;
+  }
+  [[nodiscard]] Iterator end() const { return {}; }
+
+ private:
+  detail::GroupValues<V>* group_ = nullptr;
+  const V* first_ = nullptr;
+  std::size_t repeats_ = 1;
+  std::span<const V> rest_;
+};
+
+}  // namespace millrace

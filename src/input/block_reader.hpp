@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include <millrace/detail/block_source.hpp>
+
+#include "io/byte_source.hpp"
+#include "runtime/memory_budget.hpp"
+
+namespace millrace::detail {
+
+struct ReadOptions {
+  /// Small enough that a block is still in the cache when the mapper sees it.
+  static constexpr std::size_t kBlockSize = std::size_t{64} << 10;
+
+  MemoryBudget* budget = nullptr;
+  std::stop_token stop;
+  std::size_t block_size = kBlockSize;
+  /// False where tasks wait for earlier ones, which might be waiting for the permit.
+  bool takes_permit = true;
+};
+
+/// Cuts bytes into blocks of whole records. Where it cuts depends only on the bytes and the
+/// block size.
+class BlockReader final : public BlockSource {
+ public:
+  /// `source` starts at a record, `offset` bytes into `file`.
+  BlockReader(std::unique_ptr<ByteSource> source, const Framing& format, std::filesystem::path file,
+              std::uint64_t offset, ReadOptions options);
+
+  const Block* next() override;
+  /// Ends the last block early, to free its memory if it was a large one.
+  void release_block();
+
+ private:
+  [[nodiscard]] Text unread() const { return buffer_.view().substr(consumed_); }
+  void consume(std::size_t size);
+  void read_more();
+  void read_start_of_file();
+  [[nodiscard]] std::size_t whole_records();
+
+  std::unique_ptr<ByteSource> source_;
+  const Framing& format_;
+  std::filesystem::path file_;
+  ReadOptions options_;
+  std::optional<MemoryBudget::LargeRecordPermit> permit_;
+
+  Buffer buffer_;
+  std::size_t consumed_ = 0;
+  std::uint64_t offset_;  // Of `unread()`.
+  bool at_start_of_file_;
+  bool at_end_ = false;
+  std::string header_;
+  Block block_;
+};
+
+}  // namespace millrace::detail

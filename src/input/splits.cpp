@@ -1,0 +1,161 @@
+#include "input/splits.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "input/open_split.hpp"
+#include "io/compression.hpp"
+#include "io/encoding.hpp"
+
+namespace millrace::detail {
+
+namespace {
+
+// Enough splits to balance the threads, each long enough to be worth a task and short enough to be
+// sorted in the cache.
+constexpr std::uint64_t kSplitsWanted = 32;
+constexpr std::uint64_t kSmallestSplit = std::uint64_t{1} << 20;
+constexpr std::uint64_t kLargestSplit = std::uint64_t{8} << 20;
+constexpr std::uint64_t kDefaultChunk = std::uint64_t{4} << 20;
+/// A guess at the most that text shrinks; it only decides what is too small to share out.
+constexpr std::uint64_t kCompressionRatio = 16;
+
+std::uint64_t estimate_bytes(const MemoryInput& memory) {
+  constexpr std::size_t kSamples = 16;
+  if (memory.count == 0) return 0;
+  Buffer block;
+  Buffer key;
+  Buffer value;
+  std::uint64_t bytes = 0;
+  for (std::size_t i = 0; i < kSamples; ++i) {
+    block.clear();
+    memory.store(i * memory.count / kSamples, block, key, value);
+    bytes += block.size();
+  }
+  return bytes * memory.count / kSamples;
+}
+
+}  // namespace
+
+Splits::Splits(Execution& execution) : execution_(execution) {
+  const Settings& settings = execution.settings;
+  const Plan& plan = execution.plan;
+  inputs_.push_back({settings.inputs, nullptr, {}, plan.input_format, plan.mapper});
+  inputs_.insert(inputs_.end(), plan.other_inputs.begin(), plan.other_inputs.end());
+  for (InputSpec& input : inputs_) {
+    if (!input.format) input.format = std::make_shared<TextInputFormat>(settings.record_delimiter);
+    add_sources(input);
+  }
+  for (const Source& source : sources_) {
+    total_bytes_ += source.file.size;
+    reads_a_pipe_ = reads_a_pipe_ || !source.file.seekable;
+  }
+  split_size_ = settings.split_size != 0
+                    ? settings.split_size
+                    : std::clamp(total_bytes_ / kSplitsWanted, kSmallestSplit, kLargestSplit);
+  for (const Source& source : sources_) divide(source);
+  number_as_hadoop_does();
+}
+
+std::uint64_t Splits::chunk_size(const Split& stream) const {
+  if (stream.source->input->format->splitting() == Framing::Splitting::block_per_split) return 1;
+  if (execution_.settings.split_size != 0) return split_size_;
+  return stream.source->file.seekable && !is_compressed(stream.source->file.path)
+             ? std::min(split_size_, kDefaultChunk)
+             : kDefaultChunk;
+}
+
+void Splits::add_sources(const InputSpec& input) {
+  if (input.stored) {
+    for (const StoredRecords::Part& part : input.stored->parts) {
+      Source& source = sources_.emplace_back(Source{&input, {}, &part});
+      for (const Extent& extent : part) source.file.size += extent.size;
+    }
+  } else if (input.memory.store) {
+    sources_.push_back({&input, {{}, estimate_bytes(input.memory)}});
+  } else {
+    for (InputFile& file : list_inputs(input.paths)) sources_.push_back({&input, std::move(file)});
+  }
+}
+
+void Splits::divide(const Source& source) {
+  using enum Framing::Splitting;
+  if (source.input->memory.store) return divide_elements(source);
+
+  const InputFile& file = source.file;
+  const Framing::Splitting splitting = source.input->format->splitting();
+  const bool compressed = is_compressed(file.path);
+  const bool small = file.size * (compressed ? kCompressionRatio : 1) <= split_size_;
+  if (file.seekable && small && splitting != block_per_split) {
+    add(source, Split::Kind::whole, 0, file.size);
+  } else if (!file.seekable || compressed || splitting == from_start || must_be_decoded(source)) {
+    add(source, Split::Kind::stream, 0, file.size);
+  } else if (splitting == block_per_split) {
+    divide_blocks(source);
+  } else {
+    divide_lines(source);
+  }
+}
+
+void Splits::divide_lines(const Source& source) {
+  // Hadoop's rule: the last split may be a tenth too long, rather than leave a sliver.
+  const std::uint64_t size = source.file.size;
+  std::uint64_t start = 0;
+  for (; size - start > split_size_ + split_size_ / 10; start += split_size_) {
+    add(source, Split::Kind::lines, start, split_size_);
+  }
+  add(source, Split::Kind::lines, start, size - start);
+}
+
+void Splits::divide_blocks(const Source& source) {
+  Meter unreported;
+  const auto reader = open_split({&source, Split::Kind::whole}, execution_.settings,
+                                 {&execution_.budget(), execution_.stop()}, unreported);
+  while (const Block* block = reader->next()) {
+    if (!block->header.empty()) return add(source, Split::Kind::stream, 0, source.file.size);
+    if (block->bytes.empty()) continue;
+    add(source, Split::Kind::records, block->offset, block->bytes.size());
+  }
+}
+
+void Splits::divide_elements(const Source& source) {
+  const std::uint64_t count = source.input->memory.count;
+  const std::uint64_t each = std::max<std::uint64_t>(source.file.size / std::max(count, 1UL), 1);
+  const std::uint64_t step = std::max<std::uint64_t>(split_size_ / each, 1);
+  std::uint64_t start = 0;
+  do {
+    const std::uint64_t length = std::min(step, count - start);
+    splits_.push_back({&source, Split::Kind::elements, start, length, length * each});
+    start += length;
+  } while (start < count);
+}
+
+void Splits::add(const Source& source, Split::Kind kind, std::uint64_t start,
+                 std::uint64_t length) {
+  splits_.push_back({&source, kind, start, length, length});
+}
+
+bool Splits::must_be_decoded(const Source& source) const {
+  if (!source.input->format->is_text()) return false;
+  if (!execution_.settings.encoding.empty()) return true;
+  std::array<char, 4> head{};
+  const std::size_t size = std::min<std::uint64_t>(head.size(), source.file.size);
+  File::open_to_read(source.file.path).read_at(head.data(), size, 0);
+  return has_wide_bom({head.data(), size});
+}
+
+void Splits::number_as_hadoop_does() {
+  // Largest first; but full splits count as equal, so that one file's parts stay in order.
+  const auto weight = [&](const Split* split) {
+    const bool ordered = split->source->file.path.empty() || split->kind == Split::Kind::records;
+    return ordered ? split_size_ : std::min(split->length, split_size_);
+  };
+  std::vector<Split*> by_size;
+  by_size.reserve(splits_.size());
+  for (Split& split : splits_) by_size.push_back(&split);
+  std::stable_sort(by_size.begin(), by_size.end(),
+                   [&](const Split* a, const Split* b) { return weight(a) > weight(b); });
+  for (std::size_t number = 0; number < by_size.size(); ++number) by_size[number]->number = number;
+}
+
+}  // namespace millrace::detail

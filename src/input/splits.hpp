@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "input/block_reader.hpp"
+#include "input/listing.hpp"
+#include "runtime/execution.hpp"
+#include "runtime/store.hpp"
+
+namespace millrace::detail {
+
+/// A file, a part of a dataset, or a range in memory.
+struct Source {
+  const InputSpec* input = nullptr;
+  InputFile file;  ///< Where it is no file, only the size is set.
+  const StoredRecords::Part* stored = nullptr;
+};
+
+struct Split {
+  enum class Kind : std::uint8_t {
+    lines,     ///< The lines that start after `start` and no later than its end, as in Hadoop.
+    records,   ///< Exactly these bytes.
+    elements,  ///< `start` and `length` count the elements of a range in memory.
+    whole,     ///< All of a source.
+    stream,    ///< All of a source, to be read from its start and mapped in chunks.
+  };
+
+  const Source* source = nullptr;
+  Kind kind = Kind::whole;
+  std::uint64_t start = 0;
+  std::uint64_t length = 0;
+  std::uint64_t bytes = 0;  ///< About how much work it is.
+  std::size_t number = 0;   ///< Of its map task; the chunks of a stream share it.
+};
+
+/// A job's inputs, listed and divided. The division depends only on them and the split size.
+class Splits {
+ public:
+  explicit Splits(Execution& execution);
+  Splits(const Splits&) = delete;
+  Splits& operator=(const Splits&) = delete;
+  ~Splits() = default;
+
+  /// In input order.
+  [[nodiscard]] const std::vector<Split>& all() const { return splits_; }
+  [[nodiscard]] std::uint64_t total_bytes() const { return total_bytes_; }
+  [[nodiscard]] std::uint64_t split_size() const { return split_size_; }
+  /// The decoded bytes after which a chunk of this stream ends.
+  [[nodiscard]] std::uint64_t chunk_size(const Split& stream) const;
+  [[nodiscard]] bool reads_a_pipe() const { return reads_a_pipe_; }
+
+ private:
+  void add_sources(const InputSpec& input);
+  void divide(const Source& source);
+  void divide_lines(const Source& source);
+  void divide_blocks(const Source& source);
+  void divide_elements(const Source& source);
+  void add(const Source& source, Split::Kind kind, std::uint64_t start, std::uint64_t length);
+  [[nodiscard]] bool must_be_decoded(const Source& source) const;
+  void number_as_hadoop_does();
+
+  Execution& execution_;
+  std::vector<InputSpec> inputs_;
+  std::vector<Source> sources_;
+  std::vector<Split> splits_;
+  std::uint64_t total_bytes_ = 0;
+  std::uint64_t split_size_ = 0;
+  bool reads_a_pipe_ = false;
+};
+
+}  // namespace millrace::detail

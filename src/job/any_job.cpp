@@ -1,0 +1,76 @@
+#include <millrace/any_job.hpp>
+
+#include "job/combiner_check.hpp"
+#include "job/phases.hpp"
+#include "job/validate.hpp"
+#include "output/standard_output.hpp"
+#include "output/stored_output.hpp"
+
+namespace millrace {
+
+namespace {
+
+using detail::Execution;
+using detail::Output;
+
+/// Runs the job into the destination that `open` gives, which is asked only if the input exists.
+template <class Open>
+JobResult execute(Execution& execution, Output::Kind kind, const detail::OutputSpec& format,
+                  Open open) {
+  const Settings& settings = execution.settings;
+  try {
+    detail::check_stop(settings.stop_token);
+    const detail::Splits splits(execution);
+    const auto destination = open();
+    if (settings.check_combiner) detail::check_combiner(execution, splits);
+    Output output(execution, *destination, kind, format);
+    execution.end_phase("plan");
+
+    detail::run_phases(execution, splits, output);
+    execution.report_progress();
+    detail::check_stop(settings.stop_token);
+    destination->commit();
+    execution.end_phase("commit");
+    execution.record([&](JobResult& result) {
+      result.counters.counter(Counters::kOutputFormat, "Bytes Written")
+          .increment(static_cast<std::int64_t>(output.bytes_written()));
+    });
+  } catch (const JobError&) {
+    throw;
+  } catch (...) {  // From user code outside the tasks, such as a comparator or a callback.
+    detail::rethrow_from_task({}, {});
+  }
+  JobResult result = execution.take_result();
+  if (settings.on_finish) settings.on_finish(result);
+  return result;
+}
+
+}  // namespace
+
+JobResult AnyJob::run() const {
+  detail::validate(plan_, plan_.output.type);
+  if (settings().output.empty()) detail::refuse("the job has no output");
+  Execution execution(plan_);
+  if (settings().output == "-") {
+    return execute(execution, Output::Kind::one_stream, plan_.output,
+                   [&] { return std::make_unique<detail::StandardOutput>(execution.stop()); });
+  }
+  std::vector<std::filesystem::path> inputs = settings().inputs;
+  for (const detail::InputSpec& input : plan_.other_inputs) {
+    inputs.insert(inputs.end(), input.paths.begin(), input.paths.end());
+  }
+  return execute(execution, Output::Kind::directory, plan_.output,
+                 [&] { return detail::stage_directory(settings(), inputs); });
+}
+
+std::shared_ptr<const detail::StoredRecords> AnyJob::run_and_store(const std::type_info& type,
+                                                                   JobResult& result) const {
+  detail::validate(plan_, &type);
+  Execution execution(plan_);
+  detail::StoredOutput stored(execution);
+  result = execute(execution, Output::Kind::records, detail::StoredOutput::format(),
+                   [&] { return &stored; });
+  return stored.records();
+}
+
+}  // namespace millrace

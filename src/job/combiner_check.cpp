@@ -1,0 +1,95 @@
+#include "job/combiner_check.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/core/demangle.hpp>
+#include <charconv>
+#include <cmath>
+
+#include <millrace/error.hpp>
+#include <millrace/tokens.hpp>
+
+#include "job/phases.hpp"
+#include "job/validate.hpp"
+
+namespace millrace::detail {
+
+namespace {
+
+class LineList final : public Destination {
+ public:
+  void append(const std::string& /*name*/, std::string_view bytes) override {
+    Records<Offset, Text> records;
+    TextInputFormat().parse({.bytes = bytes, .header = {}}, records);
+    const std::lock_guard lock(mutex_);
+    for (const auto& record : records.all()) lines.emplace_back(record.value);
+  }
+  /// Sorts, since a combiner may change the order of a key's values.
+  void commit() override { std::sort(lines.begin(), lines.end()); }
+
+  std::vector<std::string> lines;
+
+ private:
+  std::mutex mutex_;
+};
+
+std::vector<std::string> run_sample(const Plan& plan, const Splits& splits, Combining combining) {
+  Execution execution(plan);
+  LineList destination;
+  Output output(execution, destination, Output::Kind::directory, {});
+  run_phases(execution, splits, output, Coverage::sample, combining);
+  destination.commit();
+  return std::move(destination.lines);
+}
+
+std::optional<double> as_float(Text word) {
+  double number = 0;
+  const char* end = word.data() + word.size();
+  if (word.find('.') == Text::npos || std::from_chars(word.data(), end, number).ptr != end)
+    return {};
+  return number;
+}
+
+/// Floating-point sums may round differently in another order.
+bool same_but_for_rounding(const std::string& a, const std::string& b) {
+  const auto same_word = [](Text x, Text y) {
+    constexpr double kRelativeError = 1e-4;
+    constexpr double kNearlyZero = 1e-9;
+    const auto first = as_float(x);
+    const auto second = as_float(y);
+    return x == y ||
+           (first && second &&
+            std::abs(*first - *second) <= kRelativeError * std::abs(*first) + kNearlyZero);
+  };
+  const Tokens first = tokens(a);
+  const Tokens second = tokens(b);
+  return std::equal(first.begin(), Tokens::end(), second.begin(), Tokens::end(), same_word);
+}
+
+}  // namespace
+
+void check_combiner(const Execution& execution, const Splits& splits) {
+  if (!execution.plan.combiner.sorted.run || execution.settings.reducers == 0) return;
+  if (splits.reads_a_pipe()) refuse("--check reads the input more than once, so it needs files");
+  Plan plan = execution.plan;
+  plan.settings.runtime = execution.runtime;
+  plan.settings.compression = Compression::none;
+  plan.settings.on_progress = nullptr;
+
+  const std::vector<std::string> expected = run_sample(plan, splits, Combining::never);
+  for (const Combining combining : {Combining::once, Combining::repeatedly}) {
+    const std::vector<std::string> found = run_sample(plan, splits, combining);
+    const auto [without, with] = std::mismatch(expected.begin(), expected.end(), found.begin(),
+                                               found.end(), same_but_for_rounding);
+    if (without == expected.end() && with == found.end()) continue;
+    throw JobError(fmt::format(
+        "the combiner {} changes the result: on a sample, the job writes {:?} without it but {:?} "
+        "with it applied {}. A combiner must be associative and commutative, and write what it "
+        "reads: sum counts rather than count them, and carry a sum and a count rather than a mean",
+        boost::core::demangle(plan.combiner.type->name()),
+        without == expected.end() ? "" : *without, with == found.end() ? "" : *with,
+        combining == Combining::once ? "once" : "several times"));
+  }
+}
+
+}  // namespace millrace::detail

@@ -1,0 +1,57 @@
+#include "job/validate.hpp"
+
+#include <millrace/error.hpp>
+
+#include "io/encoding.hpp"
+#include "shuffle/order.hpp"
+
+namespace millrace::detail {
+
+namespace {
+
+void validate_input(const Plan& plan) {
+  const Settings& settings = plan.settings;
+  if (!plan.mapper.run) refuse("the job has no mapper");
+  if (settings.inputs.empty() && plan.other_inputs.empty()) refuse("the job has no input");
+  if (!settings.inputs.empty() && !plan.input_format && !plan.mapper.reads_text) {
+    refuse("the mapper does not take an Offset and a line of Text, so the job needs input_format");
+  }
+  if (!settings.record_delimiter.empty() && plan.input_format) {
+    refuse("a record delimiter applies only to the default input format, and this job has another");
+  }
+  if (!settings.encoding.empty()) check_encoding(settings.encoding);
+}
+
+void validate_shuffle(const Plan& plan) {
+  using Kind = Partitioner::Kind;
+  const KeyOrder& order = plan.order;
+  const std::size_t reducers = plan.settings.reducers;
+  if (reducers > Order::kMostPartitions) refuse("a job can have at most 65536 reducers");
+  if (reducers < 2) return;
+  if ((order.less || order.same_group) && plan.partitioner.kind == Kind::hash) {
+    refuse(
+        "with a custom comparator and several reducers, keys of one group could go to different "
+        "reducers: add a partitioner");
+  }
+  if (plan.partitioner.kind == Kind::total_order && !Order(order, 1).has_known_groups()) {
+    refuse("total_order cannot tell where this job's groups start: use a partitioner");
+  }
+}
+
+}  // namespace
+
+void refuse(const std::string& why) { throw JobError(why, JobError::Kind::bad_settings); }
+
+void validate(const Plan& plan, const std::type_info* output_type) {
+  validate_input(plan);
+  validate_shuffle(plan);
+  const bool map_only = plan.settings.reducers == 0;
+  if (output_type != nullptr &&
+      *output_type != *(map_only ? plan.mapper.output_type : plan.reducer.output_type)) {
+    refuse(map_only
+               ? "with no reducers the job writes the mapper's types, not those its output takes"
+               : "the output format does not take the types that the reducer writes");
+  }
+}
+
+}  // namespace millrace::detail

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "input/splits.hpp"
+#include "output/output.hpp"
+#include "shuffle/shuffle.hpp"
+
+namespace millrace::detail {
+
+/// How much of the input to map.
+enum class Coverage : std::uint8_t { everything, sample };
+
+/// Runs the map tasks, into `shuffle` or, if that is null, into part files.
+void run_map_phase(Execution& execution, const Splits& splits, Coverage coverage, Shuffle* shuffle,
+                   Output& output);
+
+}  // namespace millrace::detail

@@ -1,0 +1,139 @@
+#include "output/output.hpp"
+
+#include <fmt/format.h>
+
+#include "io/compression.hpp"
+
+namespace millrace::detail {
+
+namespace {
+
+constexpr std::size_t kMostHeld = std::size_t{16} << 20;
+
+std::size_t memory_of(const std::vector<Parcel>& parcels) {
+  std::size_t bytes = 0;
+  for (const Parcel& parcel : parcels) bytes += sizeof parcel + parcel.bytes.capacity();
+  return bytes;
+}
+
+std::string numbered(Text base, Phase phase, std::size_t part) {
+  return fmt::format("{}-{}-{:05}", base, static_cast<char>(phase), part);
+}
+
+}  // namespace
+
+Output::Output(Execution& execution, Destination& destination, Kind kind, OutputSpec format)
+    : settings_(execution.settings),
+      destination_(destination),
+      kind_(kind),
+      format_(std::move(format)),
+      stop_(execution.stop()),
+      most_held_(std::min(execution.budget().thread_share() / 4, 4 * kMostHeld)),
+      most_parked_(std::min(most_held_, kMostHeld) * execution.threads),
+      part_codec_(kind == Kind::records ? Compression::none : settings_.compression) {
+  if (kind == Kind::one_stream) shared_lane_ = std::make_shared<Lane>();
+  if (!format_.make_encoder) return;
+  const std::unique_ptr<RecordEncoder> encoder = format_.make_encoder();
+  if (encoder->compress_with(settings_.compression)) part_codec_ = Compression::none;
+  header_ = encoder->header();
+}
+
+std::shared_ptr<Lane> Output::lane() const {
+  return shared_lane_ ? shared_lane_ : std::make_shared<Lane>();
+}
+
+std::unique_ptr<RecordEncoder> Output::make_encoder() const {
+  if (!format_.make_encoder) return nullptr;
+  std::unique_ptr<RecordEncoder> encoder = format_.make_encoder();
+  encoder->compress_with(settings_.compression);
+  return encoder;
+}
+
+std::string Output::part_name(Phase phase, std::size_t part) const {
+  return (settings_.mapred_part_names ? fmt::format("part-{:05}", part)
+                                      : numbered("part", phase, part))
+      .append(suffix_of(part_codec_));
+}
+
+std::string Output::named_file(Text name, Phase phase, std::size_t part) const {
+  return numbered(name, phase, part).append(suffix_of(settings_.compression));
+}
+
+void Output::compress(Buffer& bytes, bool is_part) const {
+  const Compression codec = is_part ? part_codec_ : settings_.compression;
+  if (codec == Compression::none) return;
+  std::string member;
+  detail::compress(codec, bytes.view(), member);
+  bytes.clear();
+  bytes.append(member);
+}
+
+Buffer Output::spare_buffer() {
+  const std::lock_guard lock(mutex_);
+  if (spare_buffers_.empty()) return {};
+  Buffer buffer = std::move(spare_buffers_.back());
+  spare_buffers_.pop_back();
+  return buffer;
+}
+
+void Output::deliver(const Turn& turn, std::vector<Parcel>& parcels, bool finished) {
+  Lane& lane = *turn.lane;
+  const std::size_t memory = memory_of(parcels);
+  {
+    std::unique_lock lock(mutex_);
+    const auto has_turn = [&] { return lane.current_ == turn.number; };
+    const auto may_leave = [&] {
+      return finished ? parked_bytes_ + memory <= most_parked_ : memory <= most_held_;
+    };
+    if (!turn_passed_.wait(lock, stop_, [&] { return has_turn() || may_leave(); })) throw_stopped();
+    if (!has_turn()) {
+      if (!finished) return;
+      parked_bytes_ += memory;
+      lane.parked_.emplace(turn.number, std::exchange(parcels, {}));
+      return;
+    }
+  }
+  write(lane, parcels);
+  if (finished) pass_turn_on(lane);
+}
+
+void Output::pass_turn_on(Lane& lane) {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    auto parked = lane.parked_.extract(++lane.current_);
+    turn_passed_.notify_all();
+    if (parked.empty()) return;
+    const std::size_t memory = memory_of(parked.mapped());
+    lock.unlock();
+    write(lane, parked.mapped());
+    lock.lock();
+    parked_bytes_ -= memory;
+  }
+}
+
+void Output::write(Lane& lane, std::vector<Parcel>& parcels) {
+  for (Parcel& parcel : parcels) {
+    if (parcel.is_part && !std::exchange(lane.has_header_, true) &&
+        (!header_.empty() || parcel.bytes.empty())) {
+      // Even with no bytes this makes the file, and a valid one if it is compressed.
+      Buffer header;
+      header.append(header_);
+      compress(header, true);
+      append(parcel.file, header.view());
+    }
+    if (!parcel.bytes.empty()) append(parcel.file, parcel.bytes.view());
+    parcel.bytes.reset(4 * LineSink::kFlushSize);
+    if (parcel.is_part && parcel.bytes.capacity() > 0) {
+      const std::lock_guard lock(mutex_);
+      spare_buffers_.push_back(std::move(parcel.bytes));
+    }
+  }
+  parcels.clear();
+}
+
+void Output::append(const std::string& file, Text bytes) {
+  destination_.append(file, bytes);
+  bytes_written_ += bytes.size();
+}
+
+}  // namespace millrace::detail

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <condition_variable>
+#include <map>
+
+#include "output/destination.hpp"
+#include "runtime/execution.hpp"
+
+namespace millrace::detail {
+
+/// As the letter in a file's name.
+enum class Phase : char { map = 'm', reduce = 'r' };
+
+/// Bytes ready to be appended to one file.
+struct Parcel {
+  std::string file;
+  Buffer bytes;
+  bool is_part = true;  ///< As opposed to a named output.
+};
+
+/// Keeps in order the pieces that threads make for one part file and its named outputs.
+class Lane {
+ public:
+  /// Turns must be taken in the order of the output, and by tasks that start at once.
+  std::size_t take_turn() { return turns_++; }
+
+ private:
+  friend class Output;
+
+  std::size_t turns_ = 0;    // Guarded by whoever hands out the tasks.
+  bool has_header_ = false;  // Guarded by having the turn.
+
+  // Guarded by the mutex of the `Output`.
+  std::size_t current_ = 0;
+  std::map<std::size_t, std::vector<Parcel>> parked_;
+};
+
+struct Turn {
+  std::shared_ptr<Lane> lane;
+  std::size_t number = 0;
+  std::size_t part = 0;
+};
+
+/// A job's output while it is being written, from any thread.
+class Output {
+ public:
+  /// What the destination is, which decides what it can take.
+  enum class Kind : std::uint8_t { directory, one_stream, records };
+
+  Output(Execution& execution, Destination& destination, Kind kind, OutputSpec format);
+
+  /// The lane for a new part file. In `one_stream` all parts share one.
+  [[nodiscard]] std::shared_ptr<Lane> lane() const;
+
+  /// Writes and clears `parcels` if it is their turn. Otherwise it keeps those of a `finished` turn
+  /// for later, leaves a few with the caller, or waits.
+  void deliver(const Turn& turn, std::vector<Parcel>& parcels, bool finished);
+
+  [[nodiscard]] Buffer spare_buffer();
+  [[nodiscard]] std::string named_file(Text name, Phase phase, std::size_t part) const;
+  /// Replaces `bytes` by their compressed form, if the job compresses.
+  void compress(Buffer& bytes, bool is_part) const;
+  /// Null for lines of text.
+  [[nodiscard]] std::unique_ptr<RecordEncoder> make_encoder() const;
+
+  [[nodiscard]] Kind kind() const { return kind_; }
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] std::string part_name(Phase phase, std::size_t part) const;
+  [[nodiscard]] std::uint64_t bytes_written() const { return bytes_written_; }
+
+ private:
+  void write(Lane& lane, std::vector<Parcel>& parcels);
+  void append(const std::string& file, Text bytes);
+  void pass_turn_on(Lane& lane);
+
+  const Settings& settings_;
+  Destination& destination_;
+  Kind kind_;
+  OutputSpec format_;
+  std::stop_token stop_;
+  std::size_t most_held_;    // By one thread.
+  std::size_t most_parked_;  // By all.
+  Compression part_codec_;
+  std::string header_;
+  std::shared_ptr<Lane> shared_lane_;
+  std::atomic<std::uint64_t> bytes_written_ = 0;
+
+  std::mutex mutex_;  // Guards all below.
+  std::condition_variable_any turn_passed_;
+  std::size_t parked_bytes_ = 0;
+  std::vector<Buffer> spare_buffers_;
+};
+
+}  // namespace millrace::detail

@@ -1,0 +1,117 @@
+#include "reduce/reduce_phase.hpp"
+
+#include "output/part_writer.hpp"
+#include "reduce/range_feed.hpp"
+#include "shuffle/group_reader.hpp"
+
+namespace millrace::detail {
+
+namespace {
+
+/// What one reducer instance sees: a partition, or for a stateless reducer one range of it.
+struct ReduceTask {
+  std::shared_ptr<RangeFeed> feed;
+  Turn turn;
+};
+
+class ReduceQueue {
+ public:
+  ReduceQueue(const Shuffle& shuffle, const Output& output)
+      : shuffle_(shuffle), output_(output), ranges_(shuffle) {}
+
+  [[nodiscard]] std::size_t ranges() const { return ranges_.count(); }
+
+  std::optional<ReduceTask> take() {
+    const std::lock_guard lock(mutex_);
+    if (next_range_ == ranges_.count()) return std::nullopt;
+    if (next_range_ == ranges_.firsts[partition_ + 1]) ++partition_;
+    if (next_range_ == ranges_.firsts[partition_]) lane_ = output_.lane();
+
+    const Execution& execution = shuffle_.execution;
+    const bool stateless = execution.plan.reducer.stateless;
+    const std::size_t end = stateless ? next_range_ + 1 : ranges_.firsts[partition_ + 1];
+    auto feed =
+        std::make_shared<RangeFeed>(shuffle_, ranges_, std::exchange(next_range_, end), end);
+    if (!stateless && execution.settings.reducers < execution.threads) to_help_.push_back(feed);
+    return ReduceTask{feed, {lane_, lane_->take_turn(), partition_}};
+  }
+
+  /// For a thread that has found no task left.
+  void help() {
+    const std::size_t first = helpers_++;
+    for (std::size_t i = 0; i < to_help_.size(); ++i)
+      to_help_[(first + i) % to_help_.size()]->help();
+  }
+
+ private:
+  const Shuffle& shuffle_;
+  const Output& output_;
+  const Ranges ranges_;
+  std::atomic<std::size_t> helpers_ = 0;
+
+  std::mutex mutex_;  // Guards all below, until the last task is taken.
+  std::size_t next_range_ = 0;
+  std::size_t partition_ = 0;
+  std::shared_ptr<Lane> lane_;
+  std::vector<std::shared_ptr<RangeFeed>> to_help_;
+};
+
+void run_worker(const Shuffle& shuffle, ReduceQueue& queue, Output& output) {
+  Execution& execution = shuffle.execution;
+  Counters counters;
+  PartWriter writer(output, Phase::reduce);
+  GroupReader groups(shuffle.order, Grouping::as_the_job_says);
+  while (std::optional<ReduceTask> work = queue.take()) {
+    const Stopwatch time;
+    Task task = execution.make_task(counters);
+    task.number = work->turn.part;
+    try {
+      check_stop(task.stop);
+      writer.start(std::move(work->turn), task);
+      groups.open(task, [&] { return work->feed->next(); });
+      execution.plan.reducer.run(task, groups);
+      task.throw_if_failed();
+      work->feed->close();
+      writer.finish();
+    } catch (...) {
+      rethrow_from_task("reduce task " + std::to_string(task.number), task);
+    }
+    execution.record([&](JobResult& result) {
+      PartitionStats& stats = result.partitions[task.number];
+      stats.groups += groups.groups;
+      stats.input_records += groups.records;
+      stats.output_records += task.records_written;
+      stats.seconds += time.seconds();
+    });
+  }
+  try {
+    queue.help();
+  } catch (...) {
+    rethrow_from_task("merge", {});
+  }
+  execution.record([&](JobResult& result) { result.counters.add(counters); });
+}
+
+}  // namespace
+
+void run_reduce_phase(const Shuffle& shuffle, Output& output) {
+  Execution& execution = shuffle.execution;
+  for (const Run& run : shuffle.runs()) execution.reduce_progress.total += run.size;
+  execution.record(
+      [&](JobResult& result) { result.partitions.resize(execution.settings.reducers); });
+
+  ReduceQueue queue(shuffle, output);
+  execution.parallel(std::min(queue.ranges(), shuffle.merging_threads()),
+                     [&] { run_worker(shuffle, queue, output); });
+
+  execution.record([&](JobResult& result) {
+    count(result.counters, "Reduce shuffle bytes", execution.reduce_progress.total);
+    for (const PartitionStats& stats : result.partitions) {
+      count(result.counters, "Reduce input groups", stats.groups);
+      count(result.counters, "Reduce input records", stats.input_records);
+      count(result.counters, "Reduce output records", stats.output_records);
+    }
+  });
+}
+
+}  // namespace millrace::detail

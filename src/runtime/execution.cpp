@@ -1,0 +1,88 @@
+#include "runtime/execution.hpp"
+
+#include "runtime/machine.hpp"
+#include "runtime/thread_pool.hpp"
+
+namespace millrace::detail {
+
+namespace {
+
+std::shared_ptr<Runtime> runtime_for(const Settings& settings) {
+  if (settings.runtime) return settings.runtime;
+  if (settings.threads == 0 && settings.memory == 0) return Runtime::shared();
+  return std::make_shared<Runtime>(settings.threads, settings.memory);
+}
+
+}  // namespace
+
+double Meter::fraction() const {
+  if (finished) return 1;
+  if (total == 0) return 0;
+  return std::min(static_cast<double>(done) / static_cast<double>(total), 1.0);
+}
+
+Execution::Execution(const Plan& job)
+    : plan(job),
+      settings(job.settings),
+      runtime(runtime_for(settings)),
+      threads(settings.threads == 0 ? runtime->threads()
+                                    : std::min(settings.threads, runtime->threads())),
+      forward_stop_(settings.stop_token, [this] { stop_.request_stop(); }) {
+  result_.name = settings.name;
+  result_.threads = threads;
+}
+
+void Execution::parallel(std::size_t copies, const std::function<void()>& work) {
+  const auto guarded = [this](const auto& call) {
+    try {
+      if (!stop_.stop_requested()) call();
+    } catch (...) {
+      fail();
+    }
+    return !stop_.stop_requested();
+  };
+  runtime->pool().run(
+      std::min(copies, threads), [&] { guarded(work); },
+      [&] { return guarded([this] { report_progress(); }); });
+  // After the user's stop, errors are only its echoes, such as a child process that was killed.
+  check_stop(settings.stop_token);
+  if (first_error_) std::rethrow_exception(first_error_);
+}
+
+void Execution::fail() {
+  {
+    const std::lock_guard lock(mutex_);
+    if (!first_error_) first_error_ = std::current_exception();
+  }
+  stop_.request_stop();
+}
+
+void Execution::report_progress() const {
+  if (!settings.on_progress) return;
+  settings.on_progress({map_progress.fraction(), reduce_progress.fraction(), map_progress.done});
+}
+
+Task Execution::make_task(Counters& counters) const {
+  Task task;
+  task.configuration = &settings.configuration;
+  task.counters = &counters;
+  task.stop = stop();
+  task.reducers = settings.reducers;
+  return task;
+}
+
+void Execution::end_phase(std::string name) {
+  const double seconds = std::exchange(phase_time_, {}).seconds();
+  record([&](JobResult& result) { result.phases.push_back({std::move(name), seconds}); });
+}
+
+JobResult Execution::take_result() {
+  result_.peak_memory = peak_resident_memory();
+  return std::move(result_);
+}
+
+void count(Counters& counters, Text name, std::uint64_t amount) {
+  counters.counter(Counters::kFramework, name).increment(static_cast<std::int64_t>(amount));
+}
+
+}  // namespace millrace::detail

@@ -1,0 +1,37 @@
+#include <millrace/error.hpp>
+#include <millrace/runtime.hpp>
+
+#include "runtime/machine.hpp"
+#include "runtime/memory_budget.hpp"
+#include "runtime/thread_pool.hpp"
+
+namespace millrace {
+
+Runtime::Runtime(std::size_t threads, std::size_t memory) {
+  if (memory != 0 && memory < detail::MemoryBudget::kSmallest) {
+    throw JobError(
+        "a memory budget of " + std::to_string(memory) + " bytes is too small: give at least 1M",
+        JobError::Kind::bad_settings);
+  }
+  budget_ =
+      std::make_unique<detail::MemoryBudget>(memory != 0 ? memory : detail::usable_memory() / 2,
+                                             threads != 0 ? threads : detail::usable_cores());
+  pool_ = std::make_unique<detail::ThreadPool>(budget_->threads());
+}
+
+Runtime::~Runtime() = default;
+
+std::shared_ptr<Runtime> Runtime::shared() {
+  // It ends with its last job or dataset, so that no thread of ours is left at exit or in a fork.
+  static std::mutex mutex;
+  static std::weak_ptr<Runtime> in_use;
+  const std::lock_guard lock(mutex);
+  std::shared_ptr<Runtime> runtime = in_use.lock();
+  if (!runtime) in_use = runtime = std::make_shared<Runtime>();
+  return runtime;
+}
+
+std::size_t Runtime::threads() const { return budget_->threads(); }
+std::size_t Runtime::memory() const { return budget_->total(); }
+
+}  // namespace millrace

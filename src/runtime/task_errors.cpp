@@ -1,0 +1,82 @@
+// Turns whatever a task threw into one message that says where.
+
+#include <fmt/format.h>
+
+#include <boost/core/demangle.hpp>
+
+#include <millrace/context.hpp>
+#include <millrace/detail/folders.hpp>
+#include <millrace/error.hpp>
+
+#include "runtime/execution.hpp"
+
+namespace millrace::detail {
+
+namespace {
+
+/// Throws a `JobError` that nests the exception being handled, or else that one's own cause.
+[[noreturn]] void rethrow_with(const std::string& preface, JobError::Place place) {
+  std::string problem = "an exception that is not a std::exception";
+  std::exception_ptr cause = std::current_exception();
+  JobError::Kind kind = JobError::Kind::failed;
+  try {
+    throw;
+  } catch (const JobError& error) {
+    kind = error.kind();
+    if (kind == JobError::Kind::stopped || kind == JobError::Kind::output_closed) throw;
+    problem = error.problem();
+    if (error.cause()) cause = error.cause();
+    if (!error.file().empty()) place.file = error.file();
+    if (!error.file().empty() || error.offset()) place.offset = error.offset();
+  } catch (const std::bad_alloc&) {
+    problem = "out of memory: give a smaller --memory, or keep less in the job's own code";
+  } catch (const std::exception& error) {
+    problem = error.what();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): `problem` already says so
+  }
+  try {
+    std::rethrow_exception(cause);
+  } catch (...) {
+    std::throw_with_nested(JobError(preface + problem, kind, std::move(place)));
+  }
+}
+
+}  // namespace
+
+void rethrow_from_task(const std::string& name, const Task& task) {
+  constexpr std::size_t kLongestKeyShown = 80;
+  const std::string preface =
+      task.failed_key ? fmt::format("at key {:?}: ", task.failed_key->substr(0, kLongestKeyShown))
+                      : "";
+  rethrow_with(preface, {name, task.file, task.failed_offset});
+}
+
+void rethrow_from_combiner(const std::type_info& combiner) {
+  try {
+    throw;
+  } catch (const JobError& error) {
+    if (!error.file().empty()) throw;  // A spill failed under the combiner's write.
+  } catch (...) {                      // NOLINT(bugprone-empty-catch): handled below
+  }
+  rethrow_with("combiner " + boost::core::demangle(combiner.name()) + ": ", {});
+}
+
+void throw_changed_key() {
+  throw JobError(
+      "it wrote a key other than the one it was given, which would split groups; change keys in "
+      "the mapper or the reducer");
+}
+
+void throw_no_identity(Text hook) {
+  throw JobError(
+      fmt::format("{} is not overridden, and the default needs equal input and output "
+                  "types",
+                  hook));
+}
+
+}  // namespace millrace::detail
+
+millrace::detail::LineSink& millrace::TaskContext::named_outputs() const {
+  if (task_.lines == nullptr) throw JobError("a combiner cannot write to a named output");
+  return *task_.lines;
+}

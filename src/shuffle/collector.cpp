@@ -1,0 +1,101 @@
+#include "shuffle/collector.hpp"
+
+#include <fmt/format.h>
+
+#include <millrace/error.hpp>
+
+namespace millrace::detail {
+
+namespace {
+
+/// Enough for the records of a default split; more would leave the cache.
+constexpr std::size_t kLargestSorter = std::size_t{48} << 20;
+
+std::size_t sorter_memory(const Shuffle& shuffle) {
+  // With a combiner, there is also a table, or a sorted copy of the records.
+  return std::min(shuffle.execution.budget().thread_share() / (shuffle.has_combiner() ? 3 : 2),
+                  kLargestSorter / (shuffle.has_combiner() ? 3 : 1));
+}
+
+}  // namespace
+
+Collector::Collector(Shuffle& shuffle, Counters& counters, bool follows_table)
+    : shuffle_(shuffle),
+      follows_table_(follows_table),
+      largest_record_(2 * shuffle.execution.budget().largest_record()),
+      flush_after_(shuffle.combining == Combining::repeatedly ? 1 : 0),
+      shelf_(shuffle.store),
+      writer_(&shelf_),
+      sorter_(shuffle.order, sorter_memory(shuffle)),
+      uncombined_(nullptr),
+      combiner_(shuffle, counters,
+                [this](std::size_t partition, Text key, Text value) {
+                  late_records_.add(partition, key, value);
+                  if (late_records_.is_full()) flush_late_records();
+                }),
+      late_records_(shuffle.order, sorter_memory(shuffle) / 2) {
+  if (shuffle.samples_keys()) sample_.emplace(shuffle.order, shuffle.execution.settings.reducers);
+}
+
+void Collector::add(Text key, Text value) {
+  if (key.size() + value.size() > largest_record_) [[unlikely]] {
+    throw JobError(
+        fmt::format("a record of {} bytes does not fit the memory budget; give a larger "
+                    "--memory (4 times the record)",
+                    key.size() + value.size()));
+  }
+  if (sample_) sample_->add(key);
+  sorter_.add(shuffle_.order.partitions() == 1 ? 0 : partition_of(key, value), key, value);
+  if (sorter_.is_full() || sorter_.count() == flush_after_) [[unlikely]] {
+    flush_after_ += (flush_after_ + 1) / 2;  // Uneven runs are what expose a mean of means.
+    flush();
+  }
+}
+
+std::size_t Collector::partition_of(Text key, Text value) const {
+  const std::size_t partitions = shuffle_.order.partitions();
+  const std::int64_t partition = shuffle_.execution.plan.partitioner.choose(key, value, partitions);
+  if (static_cast<std::uint64_t>(partition) >= partitions) [[unlikely]] {
+    throw JobError(fmt::format("the partitioner chose {}, but partitions go from 0 to {}",
+                               partition, partitions - 1));
+  }
+  return static_cast<std::size_t>(partition);
+}
+
+void Collector::start_unit(std::uint64_t unit, std::uint64_t chunk) {
+  if (!shuffle_.has_combiner()) flush();
+  position_ = {unit, chunk, 0};
+}
+
+void Collector::finish() {
+  flush();
+  if (sample_) shuffle_.add(*sample_);
+}
+
+void Collector::flush() {
+  if (sorter_.count() == 0) return;
+  const std::size_t repeats = sorter_.sort(shuffle_.execution.stop());
+  if (shuffle_.has_combiner() && (!follows_table_ || repeats > sorter_.count() / 2)) {
+    sorter_.write(uncombined_);
+    const Run sorted = uncombined_.finish();
+    combiner_.combine({{{&sorted, 0, sorted.size}}}, writer_);
+    if (sorted.size > 2 * sorter_memory(shuffle_)) uncombined_ = RunWriter(nullptr);
+    flush_late_records();
+  } else {
+    sorter_.write(writer_);
+    hand_in();
+  }
+}
+
+void Collector::flush_late_records() {
+  late_records_.sort(shuffle_.execution.stop());
+  late_records_.write(writer_);
+  hand_in();
+}
+
+void Collector::hand_in() {
+  shuffle_.add(position_, writer_.finish());
+  ++position_.back();
+}
+
+}  // namespace millrace::detail

@@ -1,0 +1,63 @@
+#include "shuffle/run_cursor.hpp"
+
+namespace millrace::detail {
+
+void RunCursor::open(const RunSlice& slice, std::size_t read_size) {
+  slice_ = slice;
+  read_size_ = read_size;
+  next_ = header_limit_ = end_ = nullptr;
+  end_offset_ = key_offset_ = slice.start;
+  key = {};
+}
+
+Step RunCursor::refill_and_next(std::size_t record_size) {
+  constexpr std::size_t kLongestHeader = 2 * kLongestVarint;
+  const std::uint64_t offset = offset_of(next_);
+  const bool key_is_in_window =
+      !key.empty() && key.data() >= window_.data() && key.data() < window_.end();
+  if (offset == slice_.end) {
+    key_offset_ = offset;
+    window_.reset(4 * read_size_);
+    kept_key_.reset(read_size_);
+    return Step::end;
+  }
+
+  const std::vector<Run::Piece>& pieces = slice_.run->pieces;
+  const Run::Piece& piece = *std::prev(std::partition_point(
+      pieces.begin(), pieces.end(), [&](const Run::Piece& each) { return each.start <= offset; }));
+  const std::size_t available = std::min(piece.start + piece.extent.size, slice_.end) - offset;
+  std::size_t size = available;
+  if (piece.extent.memory != nullptr) {
+    next_ = piece.extent.memory + (offset - piece.start);
+  } else {
+    if (key_is_in_window) {
+      kept_key_.clear();
+      kept_key_.append(key);
+      key = kept_key_.view();
+    }
+    size = std::min(available, std::max(read_size_, record_size + 2 * kLongestHeader));
+    window_.reset(4 * std::max(size, read_size_));
+    piece.extent.read(window_.room(size), size, offset - piece.start);
+    window_.end_at(window_.data() + size);
+    next_ = window_.data();
+  }
+  end_ = next_ + size;
+  end_offset_ = offset + size;
+  header_limit_ = size == available ? end_ : end_ - kLongestHeader;
+  return next();
+}
+
+std::uint64_t seek(const Run& run, const Order& order, const Bound& bound, RunCursor& cursor) {
+  constexpr std::size_t kReadSize = std::size_t{8} << 10;
+  const auto after = std::partition_point(
+      run.samples.begin(), run.samples.end(),
+      [&](const Run::Sample& sample) { return order.is_before(run.key_of(sample), bound); });
+  cursor.open({&run, after == run.samples.begin() ? 0 : std::prev(after)->end, run.size},
+              kReadSize);
+  for (Step step = cursor.next(); step != Step::end; step = cursor.next()) {
+    if (step != Step::same_key && !order.is_before(cursor.key, bound)) break;
+  }
+  return cursor.key_offset();
+}
+
+}  // namespace millrace::detail
