@@ -3,6 +3,7 @@
 // Everything that a job program needs.
 
 #include <millrace/combiner.hpp>
+#include <millrace/formats/simple.hpp>
 #include <millrace/job.hpp>
 #include <millrace/mapper.hpp>
 #include <millrace/predefined.hpp>
