@@ -1,0 +1,153 @@
+#include "cli/invocation.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include <millrace/runtime.hpp>
+
+#include "cli/report.hpp"
+#include "cli/stats_file.hpp"
+#include "io/encoding.hpp"
+#include "output/destination.hpp"
+
+namespace millrace {
+namespace detail {
+namespace {
+
+/// Progress would garble records that are being typed or shown.
+bool records_use_terminal(const Settings& settings) {
+  const auto& inputs = settings.inputs;
+  return (settings.output == "-" && ::isatty(STDOUT_FILENO) == 1) ||
+         (std::find(inputs.begin(), inputs.end(), "-") != inputs.end() &&
+          ::isatty(STDIN_FILENO) == 1);
+}
+
+}  // namespace
+
+Invocation::Invocation(std::string program, Arguments arguments, Console& console,
+                       std::stop_source stop)
+    : program_(std::move(program)),
+      arguments_(std::move(arguments)),
+      console_(console),
+      stop_(std::move(stop)) {
+  arguments_.apply_to(given_);
+  check_encoding(given_.encoding);
+  if (!arguments_.stats_file.empty()) check_stats_file(arguments_.stats_file);
+}
+
+void Invocation::prepare_job(Settings& settings) {
+  arguments_.apply_to(settings);
+  settings.inputs.insert(settings.inputs.end(), arguments_.inputs.begin(), arguments_.inputs.end());
+  settings.output = arguments_.output;
+  connect(settings);
+}
+
+void Invocation::check_output_of_steps() const {
+  if (arguments_.output.empty() || arguments_.output == "-") return;
+  Settings last = given_;
+  last.name = program_;
+  last.output = arguments_.output;
+  check_output(last, arguments_.inputs);
+}
+
+void Invocation::prepare_step(Settings& settings, bool reads_inputs, bool writes_output) {
+  const Settings own = settings;
+  arguments_.apply_to(settings);
+  if (reads_inputs) {
+    settings.inputs.insert(settings.inputs.end(), arguments_.inputs.begin(),
+                           arguments_.inputs.end());
+  }
+  const bool takes_output = writes_output && !arguments_.output.empty();
+  if (takes_output) settings.output = arguments_.output;
+  if (!writes_output) {
+    settings.compression = own.compression;
+    settings.output_separator = own.output_separator;
+  }
+  if (!settings.runtime && (given_.threads != 0 || given_.memory != 0)) {
+    // What one step keeps for the next counts against the same budget.
+    const std::lock_guard lock(mutex_);
+    if (!runtime_) runtime_ = std::make_shared<Runtime>(given_.threads, given_.memory);
+    settings.runtime = runtime_;
+  }
+  connect(settings);
+  // The output's owner has to be known before the first step, when the last does not exist yet.
+  if (takes_output) settings.name = program_;
+}
+
+void Invocation::connect(Settings& settings) {
+  if (settings.stop_token.stop_possible() && settings.stop_token != stop_.get_token()) {
+    const std::lock_guard lock(mutex_);
+    forwarded_stops_.emplace_back(settings.stop_token, [this] { stop_.request_stop(); });
+  }
+  settings.stop_token = stop_.get_token();
+
+  if (!arguments_.quiet && !records_use_terminal(settings)) {
+    settings.on_progress = [this, own = std::move(settings.on_progress),
+                            map_only = settings.reducers == 0](const Progress& progress) {
+      if (own) own(progress);
+      console_.show_progress(progress, map_only);
+    };
+  }
+  settings.on_finish = [this, own = std::move(settings.on_finish),
+                        job = settings.name](const JobResult& result) {
+    finish(job, result);
+    if (own) own(result);
+  };
+}
+
+void Invocation::finish(const std::string& job, const JobResult& result) {
+  console_.finish_progress();
+  if (!arguments_.quiet) console_.print(summary(job, result));
+  if (arguments_.stats_file.empty()) return;
+  const std::lock_guard lock(mutex_);
+  results_.emplace_back(result).name = job;
+}
+
+void Invocation::write_stats() const {
+  if (arguments_.stats_file.empty()) return;
+  try {
+    write_stats_file(arguments_.stats_file, results_);
+  } catch (const JobError& error) {
+    throw JobError(error.problem() + " (the job itself succeeded, and its output is complete)",
+                   error.kind(), {{}, error.file(), {}});
+  }
+}
+
+}  // namespace detail
+
+template <ConfigurationValue T>
+T CommandLine::get(std::string_view name) const {
+  const Configuration& values = invocation_->arguments().own_values;
+  if (!values.contains(name)) {
+    throw std::logic_error("the program's Usage does not declare '" + std::string(name) + "'");
+  }
+  try {
+    return values.get<T>(name);
+  } catch (const std::invalid_argument& problem) {
+    throw UsageError(problem.what());
+  }
+}
+
+template std::string CommandLine::get<std::string>(std::string_view) const;
+template bool CommandLine::get<bool>(std::string_view) const;
+template int CommandLine::get<int>(std::string_view) const;
+template std::int64_t CommandLine::get<std::int64_t>(std::string_view) const;
+template double CommandLine::get<double>(std::string_view) const;
+
+const std::vector<std::filesystem::path>& CommandLine::inputs() const {
+  return invocation_->arguments().inputs;
+}
+
+const std::filesystem::path& CommandLine::output() const { return invocation_->arguments().output; }
+
+const Configuration& CommandLine::configuration() const {
+  return invocation_->arguments().definitions;
+}
+
+void CommandLine::prepare(Settings& settings, bool reads_inputs, bool writes_output) const {
+  invocation_->prepare_step(settings, reads_inputs, writes_output);
+}
+
+}  // namespace millrace
