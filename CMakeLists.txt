@@ -40,7 +40,12 @@ target_include_directories(millrace PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(millrace PUBLIC Threads::Threads)
 
-find_package(nlohmann_json 3 REQUIRED) # Headers only, so an installed library does not need it.
+# Of these two we use only headers, so an installed library needs neither. Loading Highway's shared
+# library would take longer than a tiny job does; without its assertions, nothing calls into it.
+find_package(nlohmann_json 3 REQUIRED)
+find_path(MILLRACE_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
+target_include_directories(millrace SYSTEM PRIVATE ${MILLRACE_HIGHWAY_INCLUDE_DIR})
+target_compile_definitions(millrace PRIVATE HWY_IS_DEBUG_BUILD=0)
 
 # Lets `target` use the private headers and the libraries behind them.
 function(millrace_use_internals target)
@@ -81,6 +86,7 @@ endif()
 if(MILLRACE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(benchmarks)
 endif()
 
 if(MILLRACE_INSTALL)

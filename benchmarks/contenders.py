@@ -17,7 +17,7 @@ SCRIPTS = [f"python3 {shlex.quote(str(CHECKOUT / 'examples/streaming' / name))}"
 
 
 def example(row, output, *options):
-    pattern = ["--pattern", row.pattern] if row.pattern else []
+    pattern = [row.pattern] if row.pattern else []
     memory = ["--memory", row.memory] if row.memory else []
     return [BIN / row.job, *pattern, *memory, *options, *row.inputs, output]
 

@@ -55,7 +55,7 @@ def grep(path, pattern):
 
 
 def inverted_index(path):
-    return ("SELECT word, array_to_string(list_sort(list(filename)), ',') "
+    return ("SELECT word, array_to_string(list_sort(list(filename)), chr(9)) "
             f"FROM (SELECT DISTINCT word, filename FROM {words(path)}) GROUP BY word ORDER BY word")
 
 

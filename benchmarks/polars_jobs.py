@@ -53,7 +53,7 @@ def grep(path, pattern):
 
 def inverted_index(path):
     postings = words(path, include_file_paths="file").unique().group_by("word").agg("file")
-    return postings.with_columns(pl.col.file.list.sort().list.join(",")).sort("word")
+    return postings.with_columns(pl.col.file.list.sort().list.join("\t")).sort("word")
 
 
 def join(left, right):

@@ -107,7 +107,7 @@ ROWS = [
         ["few-readings.txt"], FRAMES, group="examples"),
     Row("tfidf", "`tfidf`, Linux source files", "tfidf", ["documents"], group="examples"),
     Row("pagerank", "`pagerank`, 1.6 million links, 10 rounds", "pagerank", ["links.tsv"],
-        group="examples"),
+        ours=with_options("--rounds", "10"), group="examples"),
 
     Row("prose-10x", "prose, ten times over", "wordcount", ["ten-times-prose.txt"],
         ("DuckDB",), group="large"),

@@ -7,7 +7,7 @@ find_package(fmt 8 CONFIG REQUIRED)
 find_package(BZip2 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(millrace_modules REQUIRED QUIET IMPORTED_TARGET
-  expat libhwy libhwy-contrib libisal liblzma libxxhash libzstd re2 zlib)
+  expat libisal liblzma libxxhash libzstd re2 zlib)
 # Some releases of RE2 put their own -std flag here, which would override ours.
 set_property(TARGET PkgConfig::millrace_modules PROPERTY INTERFACE_COMPILE_OPTIONS "")
 
