@@ -11,7 +11,7 @@ namespace {
 
 class FileRange final : public ByteSource {
  public:
-  FileRange(File file, std::uint64_t start, std::uint64_t end)
+  FileRange(SourceFile file, std::uint64_t start, std::uint64_t end)
       : file_(std::move(file)), next_(start), end_(end) {}
 
   std::size_t read(char* into, std::size_t size) override {
@@ -21,7 +21,7 @@ class FileRange final : public ByteSource {
   }
 
  private:
-  File file_;
+  SourceFile file_;
   std::uint64_t next_;
   std::uint64_t end_;
 };
@@ -100,7 +100,7 @@ class Metered final : public ByteSource {
 };
 
 /// Where the line starts whose predecessor has the first line end in `[from, until)`, if any.
-std::optional<std::uint64_t> next_line_start(const File& file, std::uint64_t file_size,
+std::optional<std::uint64_t> next_line_start(const SourceFile& file, std::uint64_t file_size,
                                              std::uint64_t from, std::uint64_t until) {
   constexpr std::size_t kStep = 4096;
   std::array<char, kStep + 1> window;  // NOLINT(*-member-init): filled before use
@@ -115,7 +115,7 @@ std::optional<std::uint64_t> next_line_start(const File& file, std::uint64_t fil
 }
 
 /// The bytes of the lines that a split owns.
-std::pair<std::uint64_t, std::uint64_t> lines_of(const Split& split, const File& file,
+std::pair<std::uint64_t, std::uint64_t> lines_of(const Split& split, const SourceFile& file,
                                                  std::size_t largest_record) {
   const std::uint64_t size = split.source->file.size;
   const std::uint64_t end = split.start + split.length;
@@ -141,10 +141,14 @@ std::unique_ptr<BlockReader> open_split(const Split& split, const Settings& sett
     bytes = std::make_unique<Elements>(split);
   } else if (source.stored != nullptr) {
     bytes = std::make_unique<StoredPart>(*source.stored);
-  } else if (source.file.size == 0) {  // A pipe, or a file such as those in /proc.
+  } else if (source.supply) {
+    start = split.start;
+    bytes = source.supply();
+  } else if (source.file.size == 0 && source.remote == nullptr) {
+    // A pipe, or a file such as those in /proc.
     bytes = std::make_unique<UntilEnd>(File::open_to_read(path), options.stop);
   } else {
-    File file = File::open_to_read(path);
+    SourceFile file(source);
     start = split.start;
     std::uint64_t end = from_start ? source.file.size : start + split.length;
     if (split.kind == Split::Kind::lines) {

@@ -37,15 +37,34 @@ std::uint64_t estimate_bytes(const MemoryInput& memory) {
 
 }  // namespace
 
-Splits::Splits(Execution& execution) : execution_(execution) {
-  const Settings& settings = execution.settings;
-  const Plan& plan = execution.plan;
-  inputs_.push_back({settings.inputs, nullptr, {}, plan.input_format, plan.mapper});
-  inputs_.insert(inputs_.end(), plan.other_inputs.begin(), plan.other_inputs.end());
-  for (InputSpec& input : inputs_) {
+SourceFile::SourceFile(const Source& source) : source_(&source) {
+  if (source.remote == nullptr) local_ = File::open_to_read(source.file.path);
+}
+
+void SourceFile::read_at(char* into, std::size_t size, std::uint64_t offset) const {
+  if (local_) return local_->read_at(into, size, offset);
+  source_->remote->read_at(source_->file.path, into, size, offset);
+}
+
+std::vector<InputSpec> inputs_of(const Plan& plan) {
+  const Settings& settings = plan.settings;
+  std::vector<InputSpec> inputs{{settings.inputs, nullptr, {}, plan.input_format, plan.mapper}};
+  inputs.insert(inputs.end(), plan.other_inputs.begin(), plan.other_inputs.end());
+  for (InputSpec& input : inputs) {
     if (!input.format) input.format = std::make_shared<TextInputFormat>(settings.record_delimiter);
-    add_sources(input);
   }
+  return inputs;
+}
+
+Splits::Splits(Execution& execution, std::vector<Split> share, std::uint64_t split_size)
+    : execution_(execution), splits_(std::move(share)), split_size_(split_size) {
+  for (const Split& split : splits_) total_bytes_ += split.bytes;
+}
+
+Splits::Splits(Execution& execution, RemoteFiles* remote)
+    : execution_(execution), inputs_(inputs_of(execution.plan)) {
+  const Settings& settings = execution.settings;
+  for (const InputSpec& input : inputs_) add_sources(input, remote);
   for (const Source& source : sources_) {
     total_bytes_ += source.file.size;
     reads_a_pipe_ = reads_a_pipe_ || !source.file.seekable;
@@ -65,7 +84,7 @@ std::uint64_t Splits::chunk_size(const Split& stream) const {
              : kDefaultChunk;
 }
 
-void Splits::add_sources(const InputSpec& input) {
+void Splits::add_sources(const InputSpec& input, RemoteFiles* remote) {
   if (input.stored) {
     for (const StoredRecords::Part& part : input.stored->parts) {
       Source& source = sources_.emplace_back(Source{&input, {}, &part});
@@ -74,7 +93,8 @@ void Splits::add_sources(const InputSpec& input) {
   } else if (input.memory.store) {
     sources_.push_back({&input, {{}, estimate_bytes(input.memory)}});
   } else {
-    for (InputFile& file : list_inputs(input.paths)) sources_.push_back({&input, std::move(file)});
+    auto files = remote != nullptr ? remote->list(input.paths) : list_inputs(input.paths);
+    for (InputFile& file : files) sources_.push_back({&input, std::move(file), nullptr, remote});
   }
 }
 
@@ -140,7 +160,7 @@ bool Splits::must_be_decoded(const Source& source) const {
   if (!execution_.settings.encoding.empty()) return true;
   std::array<char, 4> head{};
   const std::size_t size = std::min<std::uint64_t>(head.size(), source.file.size);
-  File::open_to_read(source.file.path).read_at(head.data(), size, 0);
+  SourceFile(source).read_at(head.data(), size, 0);
   return has_wide_bom({head.data(), size});
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "input/block_reader.hpp"
-#include "input/listing.hpp"
+#include "input/remote_files.hpp"
 #include "runtime/execution.hpp"
 #include "runtime/store.hpp"
 
@@ -15,7 +15,24 @@ struct Source {
   const InputSpec* input = nullptr;
   InputFile file;  ///< Where it is no file, only the size is set.
   const StoredRecords::Part* stored = nullptr;
+  RemoteFiles* remote = nullptr;  ///< Null for a file on this machine.
+  /// If set, gives the bytes of the source's one split, which is of `records`.
+  std::function<std::unique_ptr<ByteSource>()> supply{};
 };
+
+/// A source's file, open for reading at any offset.
+class SourceFile {
+ public:
+  explicit SourceFile(const Source& source);
+  void read_at(char* into, std::size_t size, std::uint64_t offset) const;
+
+ private:
+  const Source* source_;
+  std::optional<File> local_;
+};
+
+/// All of a job's inputs, each with its format.
+std::vector<InputSpec> inputs_of(const Plan& plan);
 
 struct Split {
   enum class Kind : std::uint8_t {
@@ -37,13 +54,16 @@ struct Split {
 /// A job's inputs, listed and divided. The division depends only on them and the split size.
 class Splits {
  public:
-  explicit Splits(Execution& execution);
+  explicit Splits(Execution& execution, RemoteFiles* remote = nullptr);
+  /// One cluster task's share of a division that was made elsewhere. The sources must outlive it.
+  Splits(Execution& execution, std::vector<Split> share, std::uint64_t split_size);
   Splits(const Splits&) = delete;
   Splits& operator=(const Splits&) = delete;
   ~Splits() = default;
 
   /// In input order.
   [[nodiscard]] const std::vector<Split>& all() const { return splits_; }
+  [[nodiscard]] const std::vector<InputSpec>& inputs() const { return inputs_; }
   [[nodiscard]] std::uint64_t total_bytes() const { return total_bytes_; }
   [[nodiscard]] std::uint64_t split_size() const { return split_size_; }
   /// The decoded bytes after which a chunk of this stream ends.
@@ -51,7 +71,7 @@ class Splits {
   [[nodiscard]] bool reads_a_pipe() const { return reads_a_pipe_; }
 
  private:
-  void add_sources(const InputSpec& input);
+  void add_sources(const InputSpec& input, RemoteFiles* remote);
   void divide(const Source& source);
   void divide_lines(const Source& source);
   void divide_blocks(const Source& source);

@@ -1,6 +1,7 @@
 #include <millrace/any_job.hpp>
 
 #include "job/combiner_check.hpp"
+#include "job/diversion.hpp"
 #include "job/phases.hpp"
 #include "job/validate.hpp"
 #include "output/standard_output.hpp"
@@ -48,6 +49,7 @@ JobResult execute(Execution& execution, Output::Kind kind, const detail::OutputS
 }  // namespace
 
 JobResult AnyJob::run() const {
+  detail::Diversion::offer(plan_, false);
   detail::validate(plan_, plan_.output.type);
   if (settings().output.empty()) detail::refuse("the job has no output");
   Execution execution(plan_);
@@ -65,6 +67,7 @@ JobResult AnyJob::run() const {
 
 std::shared_ptr<const detail::StoredRecords> AnyJob::run_and_store(const std::type_info& type,
                                                                    JobResult& result) const {
+  detail::Diversion::offer(plan_, true);
   detail::validate(plan_, &type);
   Execution execution(plan_);
   detail::StoredOutput stored(execution);

@@ -16,14 +16,19 @@ struct ReduceTask {
 
 class ReduceQueue {
  public:
-  ReduceQueue(const Shuffle& shuffle, const Output& output)
-      : shuffle_(shuffle), output_(output), ranges_(shuffle) {}
+  ReduceQueue(const Shuffle& shuffle, const Output& output, std::optional<std::size_t> only)
+      : shuffle_(shuffle),
+        output_(output),
+        ranges_(shuffle),
+        end_range_(only ? ranges_.firsts[*only + 1] : ranges_.count()),
+        next_range_(ranges_.firsts[only.value_or(0)]),
+        partition_(only.value_or(0)) {}
 
   [[nodiscard]] std::size_t ranges() const { return ranges_.count(); }
 
   std::optional<ReduceTask> take() {
     const std::lock_guard lock(mutex_);
-    if (next_range_ == ranges_.count()) return std::nullopt;
+    if (next_range_ == end_range_) return std::nullopt;
     if (next_range_ == ranges_.firsts[partition_ + 1]) ++partition_;
     if (next_range_ == ranges_.firsts[partition_]) lane_ = output_.lane();
 
@@ -47,11 +52,12 @@ class ReduceQueue {
   const Shuffle& shuffle_;
   const Output& output_;
   const Ranges ranges_;
+  const std::size_t end_range_;
   std::atomic<std::size_t> helpers_ = 0;
 
   std::mutex mutex_;  // Guards all below, until the last task is taken.
-  std::size_t next_range_ = 0;
-  std::size_t partition_ = 0;
+  std::size_t next_range_;
+  std::size_t partition_;
   std::shared_ptr<Lane> lane_;
   std::vector<std::shared_ptr<RangeFeed>> to_help_;
 };
@@ -94,13 +100,13 @@ void run_worker(const Shuffle& shuffle, ReduceQueue& queue, Output& output) {
 
 }  // namespace
 
-void run_reduce_phase(const Shuffle& shuffle, Output& output) {
+void run_reduce_phase(const Shuffle& shuffle, Output& output, std::optional<std::size_t> only) {
   Execution& execution = shuffle.execution;
   for (const Run& run : shuffle.runs()) execution.reduce_progress.total += run.size;
   execution.record(
       [&](JobResult& result) { result.partitions.resize(execution.settings.reducers); });
 
-  ReduceQueue queue(shuffle, output);
+  ReduceQueue queue(shuffle, output, only);
   execution.parallel(std::min(queue.ranges(), shuffle.merging_threads()),
                      [&] { run_worker(shuffle, queue, output); });
 

@@ -5,7 +5,8 @@
 
 namespace millrace::detail {
 
-/// Runs the reducers over a finished shuffle.
-void run_reduce_phase(const Shuffle& shuffle, Output& output);
+/// Runs the reducers over a finished shuffle: all, or that of the `only` partition.
+void run_reduce_phase(const Shuffle& shuffle, Output& output,
+                      std::optional<std::size_t> only = std::nullopt);
 
 }  // namespace millrace::detail
