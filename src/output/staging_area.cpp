@@ -62,7 +62,8 @@ StagingArea::StagingArea(Path target)
     : target_(std::move(target)),
       root_(target_.parent_path() / staging_name(target_.filename())),
       lock_path_(root_ / "lock"),
-      output_(root_ / "output") {}
+      output_(root_ / "output"),
+      spare_(root_ / "replaced") {}
 
 void StagingArea::make_parents(const Path& directory) {
   if (link_status(directory)) return;
@@ -100,11 +101,21 @@ bool StagingArea::acquire() {
       throw_system_error(ENOENT, "create the output directory", target_);
     std::optional<File> lock = open_lock();
     if (!lock) continue;
-    if (!lock->try_lock()) return false;
+    try {
+      if (!lock->try_lock()) return false;
+    } catch (const JobError&) {
+      // In a staging area that was there before, the file may be a live job's.
+      if (!made_directories_.empty() && made_directories_.back() == root_) {
+        ::unlink(lock_path_.c_str());
+      }
+      throw;
+    }
     if (lock->still_has_its_name()) lock_ = std::move(lock);
   }
-  if (const int error = remove_tree(output_)) {
-    throw_system_error(error, "clear what an earlier job left", output_);
+  for (const Path& left : {output_, spare_}) {
+    if (const int error = remove_tree(left)) {
+      throw_system_error(error, "clear what an earlier job left", left);
+    }
   }
   if (::mkdir(output_.c_str(), 0777) != 0) {
     throw_system_error(errno, "create the output directory", target_);
@@ -112,23 +123,23 @@ bool StagingArea::acquire() {
   return true;
 }
 
-void StagingArea::swap_with_target() {
-  int error = rename_with(RENAME_EXCHANGE, output_, target_);
-  if (is_unsupported(error)) {
-    const Path aside = root_ / "replaced";
-    remove_tree(aside);
-    error = rename_with(0, target_, aside);
-    if (error == 0) {
-      error = rename_with(0, output_, target_);
-      rename_with(0, aside, error == 0 ? output_ : target_);
-    }
+Path StagingArea::replace_target(const Path& incoming) {
+  int error = rename_with(RENAME_EXCHANGE, incoming, target_);
+  if (error == 0) return incoming;
+  Path aside = incoming == output_ ? spare_ : output_;
+  if (is_unsupported(error)) error = rename_with(0, target_, aside);
+  if (link_status(aside)) {
+    error = rename_with(0, incoming, target_);
+    if (error != 0) rename_with(0, aside, target_);
   }
   if (error != 0) throw_system_error(error, "replace the earlier output", target_);
+  return aside;
 }
 
 bool StagingArea::publish(bool replace) {
+  Path earlier;
   if (replace) {
-    swap_with_target();
+    earlier = replace_target(output_);
   } else if (!rename_unless_taken(output_, target_)) {
     return false;
   }
@@ -139,7 +150,7 @@ bool StagingArea::publish(bool replace) {
     }
   } catch (const JobError&) {
     if (replace) {
-      swap_with_target();
+      replace_target(earlier);
     } else {
       rename_with(0, target_, output_);
     }
@@ -151,6 +162,8 @@ bool StagingArea::publish(bool replace) {
 void StagingArea::remove() noexcept {
   if (lock_) {
     remove_tree(output_);
+    // An earlier output that could not be put back is the only copy.
+    if (::access(target_.c_str(), F_OK) == 0) remove_tree(spare_);
     ::unlink(lock_path_.c_str());
     lock_.reset();
     ::rmdir(root_.c_str());

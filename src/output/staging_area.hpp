@@ -37,12 +37,14 @@ class StagingArea {
  private:
   void make_parents(const std::filesystem::path& directory);
   std::optional<File> open_lock();
-  void swap_with_target();
+  /// Returns where the target's former directory now is.
+  std::filesystem::path replace_target(const std::filesystem::path& incoming);
 
   std::filesystem::path target_;
   std::filesystem::path root_;
   std::filesystem::path lock_path_;
   std::filesystem::path output_;
+  std::filesystem::path spare_;  // Takes a replaced output where two names cannot be exchanged.
   std::vector<std::filesystem::path> made_directories_;  // Outermost first.
   std::optional<File> lock_;
 };
