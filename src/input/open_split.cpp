@@ -158,7 +158,7 @@ std::unique_ptr<BlockReader> open_split(const Split& split, const Settings& sett
   }
 
   bytes = std::make_unique<Metered>(std::move(bytes), progress);
-  if (from_start) bytes = decompress(std::move(bytes), path);
+  if (from_start) bytes = decompress(std::move(bytes), path, options.budget->thread_share() / 2);
   if (from_start && format.is_text()) bytes = decode(std::move(bytes), settings.encoding, path);
   return std::make_unique<BlockReader>(std::move(bytes), format, std::move(path), start, options);
 }

@@ -19,8 +19,8 @@ inline constexpr std::size_t kDefaultWindowLimit = std::size_t{128} << 20;
 bool is_compressed(const std::filesystem::path& file);
 
 /// Decodes all members of `source` with the codec that `file` names. Truncated, corrupt, empty or
-/// junk-tailed data throws a `JobError` naming `file`. So does a zstd or xz file whose history
-/// window is over `window_limit` bytes; the rest of a decoder takes under 4 MB.
+/// junk-tailed data throws a `JobError` naming `file`. So does a zstd or xz file that fills
+/// more history than `window_limit` bytes, or 8 MiB if that is more; the rest takes under 4 MiB.
 std::unique_ptr<ByteSource> decompress(std::unique_ptr<ByteSource> source,
                                        const std::filesystem::path& file,
                                        std::size_t window_limit = kDefaultWindowLimit);

@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <new>
 #include <span>
@@ -28,6 +27,10 @@ constexpr std::size_t kPushBackRoom = 8;
 /// The libraries count bytes in 32 bits.
 constexpr std::size_t kLargestRead = std::size_t{1} << 30;
 
+/// The window of `xz` by default and of `zstd -19`, which any budget has to allow.
+constexpr std::size_t kUsualWindow = std::size_t{8} << 20;
+constexpr std::size_t kStateBesideWindow = std::size_t{4} << 20;
+
 using Bytes = std::span<char>;
 
 std::uint8_t* as_octets(Bytes bytes) { return reinterpret_cast<std::uint8_t*>(bytes.data()); }
@@ -41,11 +44,6 @@ struct BadData : std::runtime_error {
   throw BadData(fmt::format("corrupt, or not {} data", format));
 }
 
-[[noreturn]] void throw_window_too_large(std::size_t limit) {
-  throw BadData(fmt::format(
-      "compressed with a window over the limit of {} MiB; decompress it into a pipe", limit >> 20));
-}
-
 class Decoder {
  public:
   Decoder() = default;
@@ -56,6 +54,8 @@ class Decoder {
   /// Advances both spans past what it used; `in` is empty only at the end of the file. Returns
   /// whether the file may end here, with all its output delivered.
   virtual bool decode(Bytes& in, Bytes& out) = 0;
+  /// What it has allocated, where the file decides that. Output touches it only little by little.
+  [[nodiscard]] virtual std::size_t memory() const { return 0; }
 };
 
 class InflateDecoder final : public Decoder {
@@ -115,10 +115,10 @@ class InflateDecoder final : public Decoder {
 
 class ZstdDecoder final : public Decoder {
  public:
-  explicit ZstdDecoder(std::size_t window_limit)
-      : window_limit_(std::bit_floor(window_limit)), context_(ZSTD_createDCtx()) {
+  ZstdDecoder() : context_(ZSTD_createDCtx()) {
     if (context_ == nullptr) throw std::bad_alloc();
-    ZSTD_DCtx_setParameter(context_, ZSTD_d_windowLogMax, std::countr_zero(window_limit_));
+    ZSTD_DCtx_setParameter(context_, ZSTD_d_windowLogMax,
+                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
   }
   ~ZstdDecoder() override { ZSTD_freeDCtx(context_); }
 
@@ -128,15 +128,15 @@ class ZstdDecoder final : public Decoder {
     const std::size_t status = ZSTD_decompressStream(context_, &output, &input);
     const ZSTD_ErrorCode error = ZSTD_getErrorCode(status);
     if (error == ZSTD_error_memory_allocation) throw std::bad_alloc();
-    if (error == ZSTD_error_frameParameter_windowTooLarge) throw_window_too_large(window_limit_);
     if (error != ZSTD_error_no_error) throw_corrupt("zstd");
     in = in.subspan(input.pos);
     out = out.subspan(output.pos);
     return status == 0;
   }
 
+  [[nodiscard]] std::size_t memory() const override { return ZSTD_sizeof_DCtx(context_); }
+
  private:
-  std::size_t window_limit_;
   ZSTD_DCtx* context_;
 };
 
@@ -168,10 +168,8 @@ class Bzip2Decoder final : public Decoder {
 
 class XzDecoder final : public Decoder {
  public:
-  explicit XzDecoder(std::size_t window_limit) : window_limit_(window_limit) {
-    constexpr std::size_t kStateBesideWindow = std::size_t{1} << 20;
-    if (lzma_stream_decoder(&stream_, window_limit + kStateBesideWindow, LZMA_CONCATENATED) !=
-        LZMA_OK) {
+  XzDecoder() {
+    if (lzma_stream_decoder(&stream_, UINT64_MAX, LZMA_CONCATENATED) != LZMA_OK) {
       throw std::bad_alloc();
     }
   }
@@ -184,38 +182,34 @@ class XzDecoder final : public Decoder {
     stream_.avail_out = out.size();
     const lzma_ret status = lzma_code(&stream_, in.empty() ? LZMA_FINISH : LZMA_RUN);
     if (status == LZMA_MEM_ERROR) throw std::bad_alloc();
-    if (status == LZMA_MEMLIMIT_ERROR) throw_window_too_large(window_limit_);
     if (status != LZMA_OK && status != LZMA_STREAM_END) throw_corrupt("xz");
     in = in.last(stream_.avail_in);
     out = out.last(stream_.avail_out);
     return status == LZMA_STREAM_END;
   }
 
+  [[nodiscard]] std::size_t memory() const override { return lzma_memusage(&stream_); }
+
  private:
-  std::size_t window_limit_;
   lzma_stream stream_{};
 };
 
 struct Format {
   std::string_view suffix;
-  std::unique_ptr<Decoder> (*make_decoder)(std::size_t window_limit);
+  std::unique_ptr<Decoder> (*make_decoder)();
 };
 
-using DecoderPointer = std::unique_ptr<Decoder>;
+template <class Concrete, auto... kArguments>
+std::unique_ptr<Decoder> make() {
+  return std::make_unique<Concrete>(kArguments...);
+}
 
 constexpr std::array<Format, 5> kFormats{{
-    {".gz",
-     [](std::size_t) -> DecoderPointer {
-       return std::make_unique<InflateDecoder>(InflateDecoder::Wrapper::gzip);
-     }},
-    {".deflate",
-     [](std::size_t) -> DecoderPointer {
-       return std::make_unique<InflateDecoder>(InflateDecoder::Wrapper::zlib);
-     }},
-    {".bz2", [](std::size_t) -> DecoderPointer { return std::make_unique<Bzip2Decoder>(); }},
-    {".zst",
-     [](std::size_t limit) -> DecoderPointer { return std::make_unique<ZstdDecoder>(limit); }},
-    {".xz", [](std::size_t limit) -> DecoderPointer { return std::make_unique<XzDecoder>(limit); }},
+    {".gz", make<InflateDecoder, InflateDecoder::Wrapper::gzip>},
+    {".deflate", make<InflateDecoder, InflateDecoder::Wrapper::zlib>},
+    {".bz2", make<Bzip2Decoder>},
+    {".zst", make<ZstdDecoder>},
+    {".xz", make<XzDecoder>},
 }};
 
 const Format* format_of(const std::string& name) {
@@ -232,8 +226,11 @@ const Format* format_of(const std::string& name) {
 class DecompressingSource final : public ByteSource {
  public:
   DecompressingSource(std::unique_ptr<ByteSource> source, std::unique_ptr<Decoder> decoder,
-                      std::filesystem::path file)
-      : source_(std::move(source)), decoder_(std::move(decoder)), file_(std::move(file)) {}
+                      std::filesystem::path file, std::size_t window_limit)
+      : source_(std::move(source)),
+        decoder_(std::move(decoder)),
+        file_(std::move(file)),
+        window_limit_(std::max(window_limit, kUsualWindow)) {}
 
   std::size_t read(char* into, std::size_t size) override {
     try {
@@ -253,11 +250,24 @@ class DecompressingSource final : public ByteSource {
       if (at_end && may_end_) return 0;
       Bytes left = room;
       may_end_ = decoder_->decode(unread_, left);
-      if (left.size() < room.size()) return room.size() - left.size();
+      const std::size_t count = room.size() - left.size();
+      member_output_ = may_end_ ? 0 : member_output_ + count;
+      check_window();
+      if (count > 0) return count;
       if (at_end && !may_end_) {
         throw BadData(fetched_ == 0 ? "the file is empty"
                                     : "the file is truncated, or has junk at its end");
       }
+    }
+  }
+
+  // Not from the header: a small file may declare a huge window that it never fills.
+  void check_window() const {
+    if (member_output_ > window_limit_ && decoder_->memory() > window_limit_ + kStateBesideWindow) {
+      throw BadData(
+          fmt::format("its window of {} MiB does not fit a thread's memory; give a larger --memory "
+                      "or fewer --threads, or decompress it into a pipe",
+                      decoder_->memory() >> 20));
     }
   }
 
@@ -273,9 +283,11 @@ class DecompressingSource final : public ByteSource {
   std::unique_ptr<ByteSource> source_;
   std::unique_ptr<Decoder> decoder_;
   std::filesystem::path file_;
+  std::size_t window_limit_;
   std::unique_ptr<Buffer> buffer_ = std::make_unique_for_overwrite<Buffer>();
   Bytes unread_;
   std::uint64_t fetched_ = 0;
+  std::uint64_t member_output_ = 0;
   bool source_ended_ = false;
   bool may_end_ = false;
 };
@@ -291,9 +303,8 @@ std::unique_ptr<ByteSource> decompress(std::unique_ptr<ByteSource> source,
                                        std::size_t window_limit) {
   const Format* format = format_of(file.native());
   if (format == nullptr) return source;
-  window_limit = std::clamp(window_limit, std::size_t{1} << 20, std::size_t{1} << 31);
-  return std::make_unique<DecompressingSource>(std::move(source),
-                                               format->make_decoder(window_limit), file);
+  return std::make_unique<DecompressingSource>(std::move(source), format->make_decoder(), file,
+                                               window_limit);
 }
 
 }  // namespace millrace::detail
