@@ -72,6 +72,7 @@ TEST_F(Program, WrongUsageExitsWithTwoAndNamesTheCause) {
            {"--split-size 0 in out", "--split-size '0'"},
            {"--compress rar in out", "gzip, zstd"},
            {"--record-delimiter '\\' in out", "escapes"},
+           {"in out -D", "'-D'"},
            {"-D key in out", "key=value"},
            {"-D 'a=${a}' in out", "cycle"},
            {"-D mapreduce.job.reduces=x in out", "mapreduce.job.reduces is 'x'"},
@@ -144,6 +145,11 @@ TEST_F(Program, ABadStatsPathIsRefusedBeforeTheJob) {
   EXPECT_TRUE(fails(sh("wordcount --stats in/1 in/2 out"), 2, "in/1: --stats will not replace"));
   EXPECT_EQ(read("in/1"), "Hello World Bye World\n");
   EXPECT_THAT(list(), ElementsAre("in"));
+}
+
+TEST_F(Program, AMissingTempDirIsRefusedUnlessItIsAClustersKey) {
+  EXPECT_TRUE(fails(sh("wordcount --temp-dir gone in out"), 1, "gone: cannot use it"));
+  EXPECT_TRUE(succeeds(sh("wordcount -D mapreduce.cluster.local.dir=gone in out")));
 }
 
 TEST_F(Program, HadoopsKeysTakeEffectAndOptionsOutrankThem) {
@@ -225,6 +231,19 @@ TEST(Driver, GetsTypedValuesAndStepsThatDifferAtTheEnds) {
             check),
       1);
   EXPECT_EQ(drive(usage, {"a", "b", "c", "-"}, check), 2);
+}
+
+TEST(Driver, AStepsOwnStopTokenStopsOnlyThatStep) {
+  const auto driver = [](const CommandLine& command) {
+    std::stop_source own;
+    BareJob job;
+    job.fields.stop_token = own.get_token();
+    job = command.step(job);
+    own.request_stop();
+    EXPECT_TRUE(job.fields.stop_token.stop_requested());
+    EXPECT_FALSE(command.step(BareJob()).fields.stop_token.stop_requested());
+  };
+  EXPECT_EQ(drive({}, {"in", "-"}, driver), 0);
 }
 
 TEST(Driver, AForeignSyntaxKeepsItsFlagsAndExitCodes) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <sstream>
 
 #include <millrace/command_line.hpp>
 
@@ -95,7 +96,14 @@ void apply_hadoop_keys(const Configuration& keys, Settings& settings) {
     settings.threads = *count;
   }
   if (const auto folders = given.find({"mapreduce.cluster.local.dir", "mapred.local.dir"})) {
-    settings.temp_dir = folders->substr(0, folders->find(','));
+    // A cluster's disks are usually not this machine's, and Hadoop too skips those it lacks.
+    std::istringstream list(*folders);
+    std::error_code absent;
+    for (std::string folder; std::getline(list, folder, ',');) {
+      if (!std::filesystem::is_directory(folder, absent)) continue;
+      settings.temp_dir = folder;
+      break;
+    }
   }
   if (const auto delimiter = given.find({"textinputformat.record.delimiter"})) {
     settings.record_delimiter = *delimiter;

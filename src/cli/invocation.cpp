@@ -10,6 +10,7 @@
 #include "cli/report.hpp"
 #include "cli/stats_file.hpp"
 #include "io/encoding.hpp"
+#include "io/system_error.hpp"
 #include "output/destination.hpp"
 
 namespace millrace {
@@ -27,13 +28,17 @@ bool records_use_terminal(const Settings& settings) {
 }  // namespace
 
 Invocation::Invocation(std::string program, Arguments arguments, Console& console,
-                       std::stop_source stop)
+                       std::stop_token stop)
     : program_(std::move(program)),
       arguments_(std::move(arguments)),
       console_(console),
       stop_(std::move(stop)) {
   arguments_.apply_to(given_);
   check_encoding(given_.encoding);
+  // Or the job would find out at its first spill, which may be an hour away.
+  if (!given_.temp_dir.empty() && ::access((given_.temp_dir / ".").c_str(), W_OK) != 0) {
+    throw_system_error(errno, "use it for temporary files", given_.temp_dir);
+  }
   if (!arguments_.stats_file.empty()) check_stats_file(arguments_.stats_file);
 }
 
@@ -77,11 +82,12 @@ void Invocation::prepare_step(Settings& settings, bool reads_inputs, bool writes
 }
 
 void Invocation::connect(Settings& settings) {
-  if (settings.stop_token.stop_possible() && settings.stop_token != stop_.get_token()) {
+  if (settings.stop_token.stop_possible()) {
     const std::lock_guard lock(mutex_);
-    forwarded_stops_.emplace_back(settings.stop_token, [this] { stop_.request_stop(); });
+    settings.stop_token = joined_stops_.emplace_back(settings.stop_token, stop_).source.get_token();
+  } else {
+    settings.stop_token = stop_;
   }
-  settings.stop_token = stop_.get_token();
 
   if (!arguments_.quiet && !records_use_terminal(settings)) {
     settings.on_progress = [this, own = std::move(settings.on_progress),

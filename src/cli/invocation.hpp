@@ -20,7 +20,7 @@ namespace millrace::detail {
 class Invocation {
  public:
   /// Throws for an option that no job could use.
-  Invocation(std::string program, Arguments arguments, Console& console, std::stop_source stop);
+  Invocation(std::string program, Arguments arguments, Console& console, std::stop_token stop);
 
   [[nodiscard]] const Arguments& arguments() const { return arguments_; }
 
@@ -34,6 +34,16 @@ class Invocation {
   void write_stats() const;
 
  private:
+  /// Stops a job that has a token of its own on that or on a signal, and leaves other jobs alone.
+  struct EitherStop {
+    EitherStop(const std::stop_token& a, const std::stop_token& b)
+        : on_a(a, [this] { source.request_stop(); }), on_b(b, [this] { source.request_stop(); }) {}
+
+    std::stop_source source;
+    std::stop_callback<std::function<void()>> on_a;
+    std::stop_callback<std::function<void()>> on_b;
+  };
+
   void connect(Settings& settings);
   void finish(const std::string& job, const JobResult& result);
 
@@ -41,11 +51,11 @@ class Invocation {
   const Arguments arguments_;
   Settings given_;  // The options, applied to defaults.
   Console& console_;
-  std::stop_source stop_;
+  std::stop_token stop_;
 
   std::mutex mutex_;  // Guards the rest: a driver may run jobs on several threads.
   std::shared_ptr<Runtime> runtime_;
-  std::list<std::stop_callback<std::function<void()>>> forwarded_stops_;
+  std::list<EitherStop> joined_stops_;
   std::vector<JobResult> results_;
 };
 

@@ -70,7 +70,7 @@ int run_program(const Usage& usage, const std::function<void(Invocation&)>& body
     } else if (arguments.version) {
       File::standard_output().write(fmt::format("{} (Millrace) {}\n", program, MILLRACE_VERSION));
     } else {
-      Invocation invocation(program, std::move(arguments), console, stop);
+      Invocation invocation(program, std::move(arguments), console, stop.get_token());
       body(invocation);
       invocation.write_stats();
     }
