@@ -43,13 +43,16 @@ def run(command, log):
 
 
 def files_in(path):
-    return sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
+    if path.is_file():
+        yield path
+    for folder, _, names in os.walk(path):
+        yield from (Path(folder, name) for name in names)
 
 
 def blocks(files):
     for name in files:
         with name.open("rb") as file:
-            yield from iter(lambda: file.read(1 << 20), b"")
+            yield from iter(lambda: file.read(1 << 16), b"")
 
 
 def warm(path):
