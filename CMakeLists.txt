@@ -35,6 +35,8 @@ target_compile_features(millrace PUBLIC cxx_std_20)
 target_compile_definitions(millrace PRIVATE MILLRACE_VERSION="${PROJECT_VERSION}")
 # Position-independent code would otherwise lose inlining between our own functions.
 target_compile_options(millrace PRIVATE -fno-semantic-interposition)
+# Pairing neighbouring fields into vector loads stalls on the scalar stores just before them.
+target_compile_options(millrace PRIVATE -fno-tree-slp-vectorize)
 target_include_directories(millrace PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

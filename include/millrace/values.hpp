@@ -33,6 +33,14 @@ struct ValueCursor {
   ViewGuard guard;
 };
 
+/// Values that are at hand: `first`, `repeats` times over, and then `rest`.
+template <class V>
+struct HeldValues {
+  const V* first;
+  std::size_t repeats;
+  std::span<const V> rest;
+};
+
 /// Hands out passes over the current group of a `GroupSource`.
 template <class V>
 class GroupValues {
@@ -134,32 +142,30 @@ class Values {
   };
 
   explicit Values(detail::GroupValues<V>& group) : group_(&group) {}
-  /// `first`, `repeats` times over, and then `rest`.
-  Values(const V& first, std::size_t repeats, std::span<const V> rest)
-      : first_(&first), repeats_(repeats), rest_(rest) {}
+  explicit Values(const detail::HeldValues<V>& held) : held_(&held) {}
 
   [[nodiscard, gnu::always_inline]] Iterator begin() const {
     Iterator start;
-    start.repeats_ = repeats_;
-    start.value_ = first_;
-    start.rest_ = rest_;
-    if (group_ != nullptr) {
-      start.cursor_ = group_->first_pass();
-      if (start.cursor_ == nullptr) [[unlikely]] {
-        start.further_ = group_->further_pass();
-        start.cursor_ = start.further_.get();
-      }
-      start.value_ = &start.cursor_->value;
+    if (held_ != nullptr) {
+      start.value_ = held_->first;
+      start.repeats_ = held_->repeats;
+      start.rest_ = {held_->rest.data(), held_->rest.size()};
+      return start;
     }
+    start.cursor_ = group_->first_pass();
+    if (start.cursor_ == nullptr) [[unlikely]] {
+      start.further_ = group_->further_pass();
+      start.cursor_ = start.further_.get();
+    }
+    start.value_ = &start.cursor_->value;
+    start.repeats_ = 1;
     return start;
   }
   [[nodiscard]] Iterator end() const { return {}; }
 
  private:
   detail::GroupValues<V>* group_ = nullptr;
-  const V* first_ = nullptr;
-  std::size_t repeats_ = 1;
-  std::span<const V> rest_;
+  const detail::HeldValues<V>* held_ = nullptr;
 };
 
 }  // namespace millrace

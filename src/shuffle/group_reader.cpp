@@ -72,7 +72,7 @@ bool GroupWalk::take_other_key(RecordPass& pass) {
 }
 
 bool GroupWalk::belongs(Text stored) const {
-  if (!joins_keys_) return stored == latest_key_;
+  if (!joins_keys_) return equal_padded(stored, latest_key_);
   const KeyOrder& keys = order_.keys();
   if (keys.same_group) {
     return stored == latest_key_ ||
@@ -122,7 +122,7 @@ bool GroupReader::next_group() {
     if (!find_record()) return false;
     if (partition_ && *partition_ != order_.partition_of(walk_.merger().key())) return false;
     walk_.enter(*this);
-    group_key = key;
+    group_key = {key.data(), key.size()};
     ++groups;
     ++records;
     return true;

@@ -33,7 +33,10 @@ inline bool Merger::wins(const Node& a, const Node& b) const {
 bool Merger::wins_by_whole_key(std::size_t a, std::size_t b) const {
   const Text first = leaves_[std::min(a, b)].cursor.key;
   const Text second = leaves_[std::max(a, b)].cursor.key;
-  return order_.less(second, first) == (a > b);
+  if (!order_.is_by_bytes()) return order_.less(second, first) == (a > b);
+  const std::size_t same = common_prefix_padded(first, second, shared_prefix_ + kKeyBytes);
+  const auto rank = [same](Text key) { return same < key.size() ? 1 + (key[same] & 0xff) : 0; };
+  return (rank(second) < rank(first)) == (a > b);
 }
 
 Merger::Node Merger::build(std::size_t position) {

@@ -76,17 +76,6 @@ class Order {
   std::size_t prefix_size_;
 };
 
-inline std::size_t common_prefix(Text a, Text b) {
-  const std::size_t most = std::min(a.size(), b.size());
-  std::size_t size = 0;
-  for (; size + 8 <= most; size += 8) {
-    const std::uint64_t differ = load<std::uint64_t>(&a[size]) ^ load<std::uint64_t>(&b[size]);
-    if (differ != 0) return size + static_cast<std::size_t>(std::countr_zero(differ)) / 8;
-  }
-  while (size < most && a[size] == b[size]) ++size;
-  return size;
-}
-
 /// The first `size` of eight padded bytes as a number that orders like them, zero-filled.
 inline std::uint64_t leading_bytes(const char* bytes, std::size_t size) {
   const std::size_t half = 4 * std::min<std::size_t>(size, 8);  // Two shifts, as 64 is too far.

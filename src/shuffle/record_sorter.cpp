@@ -47,7 +47,7 @@ std::size_t RecordSorter::break_tie(Tie tie) {
   // Bytes that all keys share, such as the start of a URL, would only waste passes.
   Text shared = rest_of_key(entries[0]);
   for (std::size_t i = 1; i < entries.size() && !shared.empty(); ++i) {
-    shared = shared.substr(0, common_prefix(shared, rest_of_key(entries[i])));
+    shared = shared.substr(0, common_prefix_padded(shared, rest_of_key(entries[i])));
   }
   tie.depth += shared.size();
 

@@ -127,6 +127,23 @@ T load(const char* from) {
   return value;
 }
 
+/// Where padded bytes first differ, or the size of the shorter. Inline, as most keys are short.
+inline std::size_t common_prefix_padded(Text a, Text b, std::size_t known = 0) {
+  const std::size_t most = a.size() < b.size() ? a.size() : b.size();
+  for (; known < most; known += 8) {
+    const auto differ = load<std::uint64_t>(a.data() + known) ^ load<std::uint64_t>(b.data() + known);
+    if (differ != 0) {
+      known += static_cast<std::size_t>(std::countr_zero(differ)) / 8;
+      break;
+    }
+  }
+  return known < most ? known : most;
+}
+
+inline bool equal_padded(Text a, Text b) {
+  return a.size() == b.size() && common_prefix_padded(a, b) == a.size();
+}
+
 inline constexpr std::size_t kLongestVarint = 10;
 
 inline char* put_varint(char* to, std::uint64_t number) {

@@ -154,7 +154,7 @@ class ReducerFolder final : Folder<R> {
   }
 
   void finish(Cell& cell, Text key) {
-    if (cell.repeats > 0) reduce_cell(cell, key);
+    if (cell.repeats > 1 || (cell.repeats == 1 && (cell.list != 0 || !has_run_))) reduce_cell(cell, key);
     if (cell.repeats > 0) this->pass_on(key, cell.value);
     // All cells finish together, so no index in use is handed out again.
     lists_in_use_ = 0;
@@ -189,12 +189,17 @@ class ReducerFolder final : Folder<R> {
   }
 
   void reduce_with(Cell& cell, Text key, std::span<const V> rest) {
-    cell.repeats = this->reduce(key, Values<V>(cell.value, cell.repeats, rest), cell.value) ? 1 : 0;
+ has_run_ = true;
+    const HeldValues<V> values{&cell.value, cell.repeats, rest};
+    cell.repeats = this->reduce(key, Values<V>(values), cell.value) ? 1 : 0;
   }
 
   std::size_t most_lists_;
   std::vector<List> lists_;
   std::size_t lists_in_use_ = 0;
+  // A lone value needs no combining; but the first gets it, so that a faulty combiner fails on
+  // small input too.
+  bool has_run_ = false;
 };
 
 }  // namespace millrace::detail

@@ -1,7 +1,7 @@
 #pragma once
 
-// The front of the combining table: `write` packs the key, prefetches its slot and queues it, so
-// that by the time a batch is folded its slots are in the cache.
+// The front of the combining table: `write` packs the key, prefetches its link and queues it, so
+// that by the time a batch is folded its links are in the cache.
 
 #include <array>
 
@@ -17,7 +17,7 @@ struct PackedKey {
   static constexpr std::uint64_t kLongTag = std::uint64_t{0xff} << 56;
 
   std::uint64_t low;
-  std::uint64_t high;  ///< Zero only in an empty slot.
+  std::uint64_t high;  
 
   static std::uint64_t tag(std::size_t size) { return std::uint64_t{size + 1} << 56; }
 
@@ -67,12 +67,11 @@ struct PackedKey {
     return {kept.data() + (low >> 32), static_cast<std::uint32_t>(low)};
   }
 
-  /// The high bits choose the slot.
+  /// The high bits choose the link.
   [[nodiscard]] std::uint64_t short_hash() const {
-    const auto product = static_cast<__uint128_t>(low ^ 0xa0761d6478bd642f) *
-                         static_cast<__uint128_t>(high ^ 0xe7037ed1a0b428db);
-    return (static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64)) *
-           0x9e3779b97f4a7c15;
+    const std::uint64_t a = low ^ 0xa0761d6478bd642f;
+    const std::uint64_t b = high ^ 0xe7037ed1a0b428db;
+    return (a * b ^ static_cast<std::uint64_t>(__uint128_t{a} * b >> 64)) * 0x9e3779b97f4a7c15;
   }
   [[nodiscard]] std::uint64_t long_hash() const { return high << 8; }
 };
@@ -116,20 +115,17 @@ class KeyQueue : public AnyTable {
   virtual void fold_batch() = 0;
   virtual void push_long(Text key, V value) = 0;
 
-  void prefetch_slot(std::uint64_t hash) const {
-    __builtin_prefetch(slot_bytes_ + (hash >> shift_) * slot_size_);
-  }
+  void prefetch_link(std::uint64_t hash) const { __builtin_prefetch(links_ + (hash >> shift_)); }
 
   std::array<Entry, kBatch> batch_{};
   Entry* next_ = batch_.data();
-  const char* slot_bytes_ = nullptr;
-  std::size_t slot_size_ = 0;
+  const std::uint32_t* links_ = nullptr;
   unsigned shift_ = 0;
 
  private:
   [[gnu::always_inline]] void push_short(PackedKey key, const V& value) {
     const std::uint64_t hash = key.short_hash();
-    prefetch_slot(hash);
+    prefetch_link(hash);
     Entry* entry = next_;
     next_ = entry + 1;
     entry->key = key;
