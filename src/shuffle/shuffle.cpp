@@ -157,7 +157,8 @@ void Shuffle::find_range(const Bound& from, const Bound& to, RunCursor& cursor,
   range.read_size = read_size(runs_.size());
   range.shared_prefix = order.prefix_size();
   if (!from.key || !to.key) return;
-  const auto differ = std::mismatch(from.key->begin(), from.key->end(), to.key->begin(), to.key->end());
+  const auto differ =
+      std::mismatch(from.key->begin(), from.key->end(), to.key->begin(), to.key->end());
   range.shared_prefix += static_cast<std::size_t>(differ.first - from.key->begin());
 }
 

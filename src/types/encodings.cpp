@@ -58,9 +58,8 @@ Text take_escaped(Text& bytes, bool inverted, Scratch& scratch) {
   return text;
 }
 
-PackedKey PackedKey::from_long(Text key, std::size_t kept_at) {
-  return {std::uint64_t{kept_at} << 32 | key.size(),
-          XXH3_64bits(key.data(), key.size()) | kLongTag};
+std::uint64_t PackedKey::long_high(Text key) {
+  return XXH3_64bits(key.data(), key.size()) | kLongTag;
 }
 
 std::size_t whole_stored_records(Text bytes) {

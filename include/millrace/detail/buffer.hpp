@@ -131,7 +131,8 @@ T load(const char* from) {
 inline std::size_t common_prefix_padded(Text a, Text b, std::size_t known = 0) {
   const std::size_t most = a.size() < b.size() ? a.size() : b.size();
   for (; known < most; known += 8) {
-    const auto differ = load<std::uint64_t>(a.data() + known) ^ load<std::uint64_t>(b.data() + known);
+    const auto differ =
+        load<std::uint64_t>(a.data() + known) ^ load<std::uint64_t>(b.data() + known);
     if (differ != 0) {
       known += static_cast<std::size_t>(std::countr_zero(differ)) / 8;
       break;

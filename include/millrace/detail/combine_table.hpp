@@ -27,8 +27,8 @@ class CombineTable final : public KeyQueue<V> {
   template <class Instance>
   CombineTable(Task& task, std::size_t memory, Instance combiner)
       : task_(task),
-        most_keys_(std::clamp(memory * 5 / 8 / (sizeof(Slot) + 4 * sizeof(Link)), kFewestKeys,
-                              kMostKeys)),
+        most_keys_(
+            std::clamp(memory * 5 / 8 / (sizeof(Slot) + 4 * sizeof(Link)), kFewestKeys, kMostKeys)),
         most_key_bytes_(std::min(memory / 8, kMostKeyBytes)),
         folder_(task, memory / 8, std::move(combiner)) {
     make_room(kFewestKeys);
@@ -41,13 +41,15 @@ class CombineTable final : public KeyQueue<V> {
   }
 
  private:
-  /// Zero if free; else some bits of the key's hash, above the number of its slot plus one.
+  /// Zero if free; else some bits of the key's hash, above the number of its slot. Slot zero is
+  /// never used, and matches no key.
   using Link = std::uint32_t;
   static constexpr Link kSlotMask = (Link{1} << 22) - 1;
 
   /// A batch may add this many keys before the table looks at how full it is.
-  static constexpr std::size_t kSlack = KeyQueue<V>::kBatch;
-  static constexpr std::size_t kFewestKeys = 1024;
+  static constexpr std::size_t kSlack = KeyQueue<V>::kBatch + 1;
+  static constexpr std::size_t kLead = KeyQueue<V>::kLead;
+  static constexpr std::size_t kFewestKeys = 768;
   static constexpr std::size_t kMostKeys = kSlotMask - kSlack;
   /// Past this many keys, fresh memory costs more than sorting unless records do combine.
   static constexpr std::size_t kCheapKeys = std::size_t{3} << 18;
@@ -55,7 +57,7 @@ class CombineTable final : public KeyQueue<V> {
   static constexpr std::size_t kSparseKeys = std::size_t{1} << 16;
   static constexpr std::size_t kMostKeyBytes = std::size_t{1} << 30;
   static constexpr std::size_t kLongestKey = 4096;
-  static constexpr std::size_t kLongBatch = 64;
+  static constexpr std::size_t kLongBatch = 128;
   /// After a table in which little combined, this many tables' worth of records go round it.
   static constexpr std::size_t kBypassedTables = 16;
 
@@ -68,44 +70,51 @@ class CombineTable final : public KeyQueue<V> {
 
     static Link tag(std::uint64_t hash) { return static_cast<Link>(hash >> 8) & ~kSlotMask; }
 
-    /// Calls `found` with the slot whose key `matches`, or else `missing` with a free link.
-    template <class Matches, class Found, class Missing>
-    [[gnu::always_inline]] void probe(std::uint64_t hash, Matches matches, Found found,
-                                      Missing missing) const {
+    /// The link to the slot whose key `matches`, or else the free one where it belongs.
+    template <class Matches>
+    [[nodiscard, gnu::always_inline]] Link& probe(std::uint64_t hash, Matches matches) const {
       for (std::size_t index = hash >> shift;; index = (index + 1) & last_link) {
-        if (links[index] == 0) [[unlikely]] {
-          return missing(links[index]);
-        }
         const Link number = links[index] ^ tag(hash);
-        if (number <= kSlotMask && matches(slots[number - 1].key)) [[likely]] {
-          return found(slots[number - 1]);
+        if (links[index] == 0 || (number <= kSlotMask && matches(slots[number].key))) {
+          return links[index];
         }
       }
     }
   };
 
   void fold_batch() override {
-    const std::span<const Entry> batch(this->batch_.data(), this->next_);
+    const std::span<Entry> batch(this->batch_.data(), this->next_);
     this->next_ = this->batch_.data();
-    task_.in_engine([&] { fold_short(batch); });
+    task_.in_engine([&] {
+      if (bypass_ == 0) return fold_short(batch);
+      for (const Entry& entry : batch) bypass(entry.key.short_bytes(), entry.value);
+    });
   }
 
-  void fold_short(std::span<const Entry> batch) {
-    if (bypass_ > 0) {
-      for (const Entry& entry : batch) bypass(entry.key.short_bytes(), entry.value);
-      return;
-    }
+  /// A pipeline: a key's link is fetched, later the slot it leads to, and later still it is folded.
+  /// The first two stages run on past the batch, over stale entries, which does no harm.
+  void fold_short(std::span<Entry> batch) {
     const View view = view_;
-    for (const Entry& entry : batch) {
-      view.probe(
-          entry.hash,
-          [&](const PackedKey& key) {
-            return ((key.low ^ entry.key.low) | (key.high ^ entry.key.high)) == 0;
-          },
-          [&](Slot& slot) {
-            folder_.fold(slot.cell, entry.value, [&] { return slot.key.short_bytes(); });
-          },
-          [&](Link& link) { occupy(link, entry); });
+    const auto fetch_link = [&](Entry& entry) {
+      entry.place = entry.key.short_hash() >> view.shift;
+      __builtin_prefetch(view.links + entry.place);
+    };
+    const auto fetch_slot = [&](Entry& entry) {
+      entry.place = view.links[entry.place] & kSlotMask;
+      __builtin_prefetch(view.slots + entry.place);
+    };
+    std::for_each_n(batch.data(), 2 * kLead, fetch_link);
+    std::for_each_n(batch.data(), kLead, fetch_slot);
+    for (Entry& entry : batch) {
+      fetch_link((&entry)[2 * kLead]);
+      fetch_slot((&entry)[kLead]);
+      Slot* slot = view.slots + entry.place;
+      if (!(slot->key == entry.key)) [[unlikely]] {
+        slot = find_or_add(entry, entry.key.short_hash(),
+                           [&](const PackedKey& key) { return key == entry.key; });
+        if (slot == nullptr) continue;
+      }
+      folder_.fold(slot->cell, entry.value, [&] { return entry.key.short_bytes(); });
     }
     after_folding(batch.size());
   }
@@ -114,12 +123,10 @@ class CombineTable final : public KeyQueue<V> {
     task_.in_engine([&] {
       if (bypass_ > 0 || key.size() > kLongestKey) return bypass(key, value);
       Entry& entry = long_batch_[long_count_++];
-      const PackedKey packed = PackedKey::from_long(key, queued_keys_.size());
-      entry.key.low = packed.low;
-      entry.key.high = packed.high;
-      entry.hash = packed.long_hash();
+      entry.key.low = PackedKey::location(queued_keys_.size(), key.size());
+      entry.key.high = PackedKey::long_high(key);
       entry.value = value;
-      this->prefetch_link(packed.long_hash());
+      __builtin_prefetch(view_.links + (entry.key.long_hash() >> view_.shift));
       queued_keys_.append(key);
       if (long_count_ == kLongBatch) fold_long_batch();
     });
@@ -128,34 +135,41 @@ class CombineTable final : public KeyQueue<V> {
   void fold_long_batch() {
     const std::span<Entry> batch(long_batch_.data(), std::exchange(long_count_, 0));
     const View view = view_;
+    for (Entry& entry : batch) {
+      entry.place = view.links[entry.key.long_hash() >> view.shift] & kSlotMask;
+      __builtin_prefetch(view.slots + entry.place);
+    }
     for (const Entry& entry : batch) {
-      const Link number = view.links[entry.hash >> view.shift] ^ View::tag(entry.hash);
-      const PackedKey& key = view.slots[number - 1 < keys_ ? number - 1 : 0].key;
+      const PackedKey& key = view.slots[entry.place].key;
       __builtin_prefetch(kept_keys_.data() + (key.high == entry.key.high ? key.low >> 32 : 0));
     }
-    for (Entry& entry : batch) {
+    for (const Entry& entry : batch) {
       const Text bytes = entry.key.long_bytes(queued_keys_);
-      view.probe(
-          entry.hash,
-          [&](const PackedKey& key) {
-            return key.high == entry.key.high && equal_padded(key.long_bytes(kept_keys_), bytes);
-          },
-          [&](Slot& slot) { folder_.fold(slot.cell, entry.value, [&] { return bytes; }); },
-          [&](Link& link) {
-            occupy(link, entry).key.low = std::uint64_t{kept_keys_.size()} << 32 | bytes.size();
-            kept_keys_.end_at(copy_padded(kept_keys_.room(bytes.size()), bytes));
-          });
+      Slot* slot = find_or_add(entry, entry.key.long_hash(), [&](const PackedKey& key) {
+        return key.high == entry.key.high && equal_padded(key.long_bytes(kept_keys_), bytes);
+      });
+      if (slot != nullptr) {
+        folder_.fold(slot->cell, entry.value, [&] { return bytes; });
+      } else {
+        view.slots[keys_].key.low = PackedKey::location(kept_keys_.size(), bytes.size());
+        kept_keys_.end_at(copy_padded(kept_keys_.room(bytes.size()), bytes));
+      }
     }
     queued_keys_.clear();
     after_folding(batch.size());
   }
 
-  Slot& occupy(Link& link, const Entry& entry) {
-    Slot& slot = view_.slots[keys_++];
-    link = View::tag(entry.hash) | static_cast<Link>(keys_);
+  /// The slot whose key `matches`; or null, having started a new slot with `entry`.
+  template <class Matches>
+  [[gnu::always_inline]] Slot* find_or_add(const Entry& entry, std::uint64_t hash,
+                                           Matches matches) {
+    Link& link = view_.probe(hash, matches);
+    if (link != 0) return view_.slots + (link & kSlotMask);
+    Slot& slot = view_.slots[++keys_];
+    link = View::tag(hash) | static_cast<Link>(keys_);
     slot.key = entry.key;
     Folder::start(slot.cell, entry.value);
-    return slot;
+    return nullptr;
   }
 
   void bypass(Text key, const V& value) {
@@ -184,10 +198,8 @@ class CombineTable final : public KeyQueue<V> {
     // Beyond a small table, slots get all their address space at once and never move again.
     const std::size_t slots = (keys < kSparseKeys / 8 ? keys : most_keys_) + kSlack;
     if (slot_memory_.size() != slots * sizeof(Slot)) {
-      Pages moved(slots * sizeof(Slot));
-      Buffer::copy_to(moved.data(), {slot_memory_.data(), keys_ * sizeof(Slot)});
-      slot_memory_ = std::move(moved);
-      if (keys_ == 0) view_.slots = new (slot_memory_.data()) Slot{};
+      const Pages old = std::exchange(slot_memory_, Pages::zeroed(slots * sizeof(Slot)));
+      if (keys_ > 0) std::memcpy(slot_memory_.data(), old.data(), (keys_ + 1) * sizeof(Slot));
     }
     const std::size_t links = std::bit_ceil(keys <= kSparseKeys ? 8 * keys : keys + keys / 3);
     link_memory_ = {};
@@ -195,21 +207,22 @@ class CombineTable final : public KeyQueue<V> {
     view_ = {reinterpret_cast<Link*>(link_memory_.data()), links - 1,
              64 - static_cast<unsigned>(std::countr_zero(links)),
              reinterpret_cast<Slot*>(slot_memory_.data())};
-    this->links_ = view_.links;
-    this->shift_ = view_.shift;
 
+    const auto hash_of = [this](std::size_t number) {
+      const PackedKey& key = view_.slots[std::min(number, keys_)].key;
+      return key.is_long() ? key.long_hash() : key.short_hash();
+    };
     for (std::size_t number = 1; number <= keys_; ++number) {
-      const PackedKey& key = view_.slots[number - 1].key;
-      const std::uint64_t hash = key.is_long() ? key.long_hash() : key.short_hash();
-      view_.probe(
-          hash, [](const PackedKey&) { return false; }, [](Slot&) {},
-          [&](Link& link) { link = View::tag(hash) | static_cast<Link>(number); });
+      __builtin_prefetch(view_.links + (hash_of(number + kLead) >> view_.shift));
+      const std::uint64_t hash = hash_of(number);
+      view_.probe(hash, [](const PackedKey&) { return false; }) =
+          View::tag(hash) | static_cast<Link>(number);
     }
   }
 
   /// Leaves the index stale.
   void empty() {
-    for (Slot& slot : std::span(view_.slots, keys_)) {
+    for (Slot& slot : std::span(view_.slots + 1, keys_)) {
       folder_.finish(slot.cell,
                      slot.key.is_long() ? slot.key.long_bytes(kept_keys_) : slot.key.short_bytes());
     }

@@ -154,7 +154,8 @@ class ReducerFolder final : Folder<R> {
   }
 
   void finish(Cell& cell, Text key) {
-    if (cell.repeats > 1 || (cell.repeats == 1 && (cell.list != 0 || !has_run_))) reduce_cell(cell, key);
+    if (cell.repeats > 1 || (cell.repeats == 1 && (cell.list != 0 || !has_run_)))
+      reduce_cell(cell, key);
     if (cell.repeats > 0) this->pass_on(key, cell.value);
     // All cells finish together, so no index in use is handed out again.
     lists_in_use_ = 0;
@@ -189,7 +190,7 @@ class ReducerFolder final : Folder<R> {
   }
 
   void reduce_with(Cell& cell, Text key, std::span<const V> rest) {
- has_run_ = true;
+    has_run_ = true;
     const HeldValues<V> values{&cell.value, cell.repeats, rest};
     cell.repeats = this->reduce(key, Values<V>(values), cell.value) ? 1 : 0;
   }

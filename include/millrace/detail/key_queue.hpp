@@ -1,7 +1,7 @@
 #pragma once
 
-// The front of the combining table: `write` packs the key, prefetches its link and queues it, so
-// that by the time a batch is folded its links are in the cache.
+// The front of the combining table: `write` only packs the key and queues it, so that the table can
+// wait for the memory of many keys at once.
 
 #include <array>
 
@@ -17,7 +17,7 @@ struct PackedKey {
   static constexpr std::uint64_t kLongTag = std::uint64_t{0xff} << 56;
 
   std::uint64_t low;
-  std::uint64_t high;  
+  std::uint64_t high;
 
   static std::uint64_t tag(std::size_t size) { return std::uint64_t{size + 1} << 56; }
 
@@ -57,7 +57,14 @@ struct PackedKey {
     return {byte(0) | byte(size / 2) | byte(size - 1), tag(size)};
   }
 
-  static PackedKey from_long(Text key, std::size_t kept_at);
+  static std::uint64_t long_high(Text key);
+  static std::uint64_t location(std::size_t kept_at, std::size_t size) {
+    return kept_at << 32 | size;
+  }
+
+  bool operator==(const PackedKey& other) const {
+    return ((low ^ other.low) | (high ^ other.high)) == 0;
+  }
 
   [[nodiscard]] bool is_long() const { return high >= kLongTag; }
   [[nodiscard]] Text short_bytes() const {
@@ -106,32 +113,27 @@ class KeyQueue : public AnyTable {
  protected:
   struct Entry {
     PackedKey key;
-    std::uint64_t hash;
+    std::size_t place;  ///< For the table's use while it folds.
     V value;
   };
-  static constexpr std::size_t kBatch = 256;
+  static constexpr std::size_t kBatch = 768;
+  /// How many entries ahead the table fetches memory, at each of two stages.
+  static constexpr std::size_t kLead = 32;
 
   /// Empties `batch_` into the table.
   virtual void fold_batch() = 0;
   virtual void push_long(Text key, V value) = 0;
 
-  void prefetch_link(std::uint64_t hash) const { __builtin_prefetch(links_ + (hash >> shift_)); }
-
-  std::array<Entry, kBatch> batch_{};
+  std::array<Entry, kBatch + 2 * kLead> batch_{};
   Entry* next_ = batch_.data();
-  const std::uint32_t* links_ = nullptr;
-  unsigned shift_ = 0;
 
  private:
   [[gnu::always_inline]] void push_short(PackedKey key, const V& value) {
-    const std::uint64_t hash = key.short_hash();
-    prefetch_link(hash);
     Entry* entry = next_;
     next_ = entry + 1;
     entry->key = key;
-    entry->hash = hash;
     entry->value = value;
-    if (entry == &batch_.back()) [[unlikely]] {
+    if (entry == &batch_[kBatch - 1]) [[unlikely]] {
       fold_batch();
     }
   }
