@@ -78,6 +78,10 @@ class CommandLine {
   [[nodiscard]] const std::filesystem::path& output() const;
   /// The `-D` pairs.
   [[nodiscard]] const Configuration& configuration() const;
+  /// Whether `--quiet` was given.
+  [[nodiscard]] bool quiet() const;
+  /// Writes to standard error, from any thread, without garbling the progress bar.
+  void print(std::string_view text) const;
 
   /// A step that has its own input, and keeps its result for the next.
   template <HasSettings J>

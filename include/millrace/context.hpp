@@ -22,6 +22,8 @@ class TaskContext {
   /// A map task's number or a reduce task's partition: the number in its part file's name.
   [[nodiscard]] std::size_t task_number() const { return task_.number; }
   [[nodiscard]] std::size_t reducers() const { return task_.reducers; }
+  /// The bytes of the longest record that is sure to fit the job's memory budget.
+  [[nodiscard]] std::size_t largest_record() const { return task_.largest_record; }
 
   /// The file that a map task reads; empty in other tasks and for input from memory.
   [[nodiscard]] const std::filesystem::path& current_file() const { return task_.file; }
@@ -40,6 +42,11 @@ class TaskContext {
       detail::LineSink& sink = named_outputs();
       detail::print_line(sink.named_lines(name), printable(key), sink.separator, printable(value));
     });
+  }
+
+  /// Copies the file `source` into the output directory as `name`, which no other task may use.
+  void add_output_file(const std::string& name, const std::filesystem::path& source) {
+    task_.in_engine([&] { named_outputs().add_file(name, source); });
   }
 
  protected:

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -41,6 +42,10 @@ struct Settings {
   /// Input bytes per Mapper instance; more means fewer setups and worse balance. Zero picks
   /// between 1 MiB and 8 MiB from the size of the input.
   std::uint64_t split_size = 0;
+  /// If set, and `split_size` is not, divides input as Hadoop's `mapred` API does: into about so
+  /// many splits of at most 32 MiB, with a compressed file or a pipe as one. Zero is Hadoop's
+  /// default of two, but leaves input of up to 1 MiB uncut.
+  std::optional<std::size_t> mapred_maps;
   /// Where spills go. Empty picks a temporary directory that is on disk.
   std::filesystem::path temp_dir;
   /// Replace an earlier output of a job of the same name, once this one has succeeded.

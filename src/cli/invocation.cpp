@@ -152,6 +152,10 @@ const Configuration& CommandLine::configuration() const {
   return invocation_->arguments().definitions;
 }
 
+bool CommandLine::quiet() const { return invocation_->arguments().quiet; }
+
+void CommandLine::print(std::string_view text) const { invocation_->console().print(text); }
+
 void CommandLine::prepare(Settings& settings, bool reads_inputs, bool writes_output) const {
   invocation_->prepare_step(settings, reads_inputs, writes_output);
 }

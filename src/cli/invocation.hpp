@@ -23,6 +23,7 @@ class Invocation {
   Invocation(std::string program, Arguments arguments, Console& console, std::stop_token stop);
 
   [[nodiscard]] const Arguments& arguments() const { return arguments_; }
+  [[nodiscard]] Console& console() const { return console_; }
 
   /// Gives a program's single job the whole command line.
   void prepare_job(Settings& settings);

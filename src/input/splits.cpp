@@ -35,6 +35,21 @@ std::uint64_t estimate_bytes(const MemoryInput& memory) {
   return bytes * memory.count / kSamples;
 }
 
+bool splits_as_mapred(const Settings& settings) {
+  return settings.mapred_maps && settings.split_size == 0;
+}
+
+std::uint64_t choose_split_size(const Settings& settings, std::uint64_t total) {
+  if (splits_as_mapred(settings)) {
+    constexpr std::uint64_t kLocalBlockSize = std::uint64_t{32} << 20;
+    const std::size_t usual_maps = total <= kSmallestSplit ? 1 : 2;
+    const std::size_t asked = settings.mapred_maps.value_or(0);
+    return std::clamp<std::uint64_t>(total / (asked != 0 ? asked : usual_maps), 1, kLocalBlockSize);
+  }
+  if (settings.split_size != 0) return settings.split_size;
+  return std::clamp(total / kSplitsWanted, kSmallestSplit, kLargestSplit);
+}
+
 }  // namespace
 
 SourceFile::SourceFile(const Source& source) : source_(&source) {
@@ -69,16 +84,14 @@ Splits::Splits(Execution& execution, RemoteFiles* remote)
     total_bytes_ += source.file.size;
     reads_a_pipe_ = reads_a_pipe_ || !source.file.seekable;
   }
-  split_size_ = settings.split_size != 0
-                    ? settings.split_size
-                    : std::clamp(total_bytes_ / kSplitsWanted, kSmallestSplit, kLargestSplit);
+  split_size_ = choose_split_size(settings, total_bytes_);
   for (const Source& source : sources_) divide(source);
   number_as_hadoop_does();
 }
 
 std::uint64_t Splits::chunk_size(const Split& stream) const {
   if (stream.source->input->format->splitting() == Framing::Splitting::block_per_split) return 1;
-  if (execution_.settings.split_size != 0) return split_size_;
+  if (execution_.settings.split_size != 0 || execution_.settings.mapred_maps) return split_size_;
   return stream.source->file.seekable && !is_compressed(stream.source->file.path)
              ? std::min(split_size_, kDefaultChunk)
              : kDefaultChunk;
@@ -106,7 +119,8 @@ void Splits::divide(const Source& source) {
   const Framing::Splitting splitting = source.input->format->splitting();
   const bool compressed = is_compressed(file.path);
   const bool small = file.size * (compressed ? kCompressionRatio : 1) <= split_size_;
-  if (file.seekable && small && splitting != block_per_split) {
+  const bool stays_whole = splits_as_mapred(execution_.settings) && (compressed || !file.seekable);
+  if (((file.seekable && small) || stays_whole) && splitting != block_per_split) {
     add(source, Split::Kind::whole, 0, file.size);
   } else if (!file.seekable || compressed || splitting == from_start || must_be_decoded(source)) {
     add(source, Split::Kind::stream, 0, file.size);

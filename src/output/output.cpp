@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <millrace/error.hpp>
+
 #include "io/compression.hpp"
+#include "io/file.hpp"
 
 namespace millrace::detail {
 
@@ -40,6 +43,24 @@ Output::Output(Execution& execution, Destination& destination, Kind kind, Output
 
 std::shared_ptr<Lane> Output::lane() const {
   return shared_lane_ ? shared_lane_ : std::make_shared<Lane>();
+}
+
+void Output::add_file(const std::string& name, const std::filesystem::path& source) {
+  const auto refuse = [&](Text why) {
+    throw JobError(fmt::format("cannot add {:?} to the output: {}", name, why));
+  };
+  if (kind_ != Kind::directory) refuse("that needs an output directory");
+  if (name.starts_with("part-")) refuse("the job's own files are called that");
+  if (const std::lock_guard lock(mutex_); !added_files_.insert(name).second) {
+    refuse("another task made a file of that name; put the task's number in it");
+  }
+  File file = File::open_to_read(source);
+  const Pages piece(LineSink::kFlushSize);
+  std::size_t size = 0;
+  do {
+    size = file.read(piece.data(), piece.size(), stop_);
+    append(name, {piece.data(), size});
+  } while (size > 0);
 }
 
 std::unique_ptr<RecordEncoder> Output::make_encoder() const {

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <map>
+#include <set>
 
 #include "output/destination.hpp"
 #include "runtime/execution.hpp"
@@ -56,6 +57,9 @@ class Output {
   /// for later, leaves a few with the caller, or waits.
   void deliver(const Turn& turn, std::vector<Parcel>& parcels, bool finished);
 
+  /// Copies in a whole file that a task made by itself.
+  void add_file(const std::string& name, const std::filesystem::path& source);
+
   [[nodiscard]] Buffer spare_buffer();
   [[nodiscard]] std::string named_file(Text name, Phase phase, std::size_t part) const;
   /// Replaces `bytes` by their compressed form, if the job compresses.
@@ -89,6 +93,7 @@ class Output {
   std::condition_variable_any turn_passed_;
   std::size_t parked_bytes_ = 0;
   std::vector<Buffer> spare_buffers_;
+  std::set<std::string> added_files_;
 };
 
 }  // namespace millrace::detail

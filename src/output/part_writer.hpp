@@ -16,6 +16,9 @@ class PartWriter final : public LineSink, public RecordSink {
   void add(Text key, Text value) override;
   void flush() override { send(false); }
   Buffer& named_lines(Text name) override;
+  void add_file(const std::string& name, const std::filesystem::path& source) override {
+    output_.add_file(name, source);
+  }
 
  private:
   void send(bool finished);

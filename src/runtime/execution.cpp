@@ -68,6 +68,7 @@ Task Execution::make_task(Counters& counters) const {
   task.counters = &counters;
   task.stop = stop();
   task.reducers = settings.reducers;
+  task.largest_record = budget().largest_record();
   return task;
 }
 

@@ -15,7 +15,7 @@ namespace millrace::detail {
 namespace {
 
 /// Throws a `JobError` that nests the exception being handled, or else that one's own cause.
-[[noreturn]] void rethrow_with(const std::string& preface, JobError::Place place) {
+[[noreturn]] void rethrow_with(std::string preface, JobError::Place place) {
   std::string problem = "an exception that is not a std::exception";
   std::exception_ptr cause = std::current_exception();
   JobError::Kind kind = JobError::Kind::failed;
@@ -26,6 +26,10 @@ namespace {
     if (kind == JobError::Kind::stopped || kind == JobError::Kind::output_closed) throw;
     problem = error.problem();
     if (error.cause()) cause = error.cause();
+    if (!error.task().empty()) {  // It knows its place better than the current record does.
+      preface.clear();
+      place = {error.task(), {}, {}};
+    }
     if (!error.file().empty()) place.file = error.file();
     if (!error.file().empty() || error.offset()) place.offset = error.offset();
   } catch (const std::bad_alloc&) {
@@ -55,8 +59,9 @@ void rethrow_from_combiner(const std::type_info& combiner) {
   try {
     throw;
   } catch (const JobError& error) {
-    if (!error.file().empty()) throw;  // A spill failed under the combiner's write.
-  } catch (...) {                      // NOLINT(bugprone-empty-catch): handled below
+    // Either a spill failed under the combiner's write, or the error already says where.
+    if (!error.file().empty() || !error.task().empty()) throw;
+  } catch (...) {  // NOLINT(bugprone-empty-catch): handled below
   }
   rethrow_with("combiner " + boost::core::demangle(combiner.name()) + ": ", {});
 }

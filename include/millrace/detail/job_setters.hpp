@@ -25,6 +25,7 @@ class JobSetters : public AnyJob {
   MILLRACE_SETTER(threads, std::size_t, threads = value)
   MILLRACE_SETTER(memory, std::size_t, memory = value)
   MILLRACE_SETTER(split_size, std::uint64_t, split_size = value)
+  MILLRACE_SETTER(mapred_maps, std::size_t, mapred_maps = value)
   MILLRACE_SETTER(temp_dir, std::filesystem::path, temp_dir = std::move(value))
   MILLRACE_SETTER(overwrite, bool, overwrite = value)
   MILLRACE_SETTER(compression, Compression, compression = value)

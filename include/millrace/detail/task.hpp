@@ -31,6 +31,7 @@ class LineSink {
   virtual void flush() = 0;
   /// Where to print the next line of a named output.
   virtual Buffer& named_lines(Text name) = 0;
+  virtual void add_file(const std::string& name, const std::filesystem::path& source) = 0;
 
   Buffer lines;
   Text separator;
@@ -44,6 +45,7 @@ struct Task {
   std::stop_token stop;
   std::size_t number = 0;
   std::size_t reducers = 0;
+  std::size_t largest_record = 0;
 
   std::filesystem::path file;
   std::uint64_t split_start = 0;
