@@ -1,0 +1,15 @@
+#!/usr/bin/env python3
+"""Adds up the counts of each word. Lines arrive sorted, so a word's lines are together."""
+
+import sys
+
+current, total = None, 0
+for line in sys.stdin:
+    word, count = line.split("\t")
+    if word != current:
+        if current is not None:
+            print(f"{current}\t{total}")
+        current, total = word, 0
+    total += int(count)
+if current is not None:
+    print(f"{current}\t{total}")

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include "job/validate.hpp"
+
+namespace millrace::streaming {
+
+/// Whether `name` is Hadoop's class `simple_name`, with or without any of its packages.
+inline bool is_class(Text name, Text simple_name) {
+  if (name.starts_with("org.apache.hadoop.")) name.remove_prefix(name.rfind('.') + 1);
+  return name == simple_name;
+}
+
+[[noreturn]] inline void refuse_class(Text flag, Text name, Text supported) {
+  detail::refuse(fmt::format("{} {} is not supported; use {}", flag, name, supported));
+}
+
+}  // namespace millrace::streaming

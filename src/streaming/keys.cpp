@@ -1,0 +1,170 @@
+#include "streaming/keys.hpp"
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+
+#include "job/validate.hpp"
+#include "streaming/numbers.hpp"
+
+namespace millrace::streaming {
+namespace {
+
+struct Renamed {
+  Text current;
+  Text old;
+};
+
+constexpr Renamed kRenamed[] = {
+    {"mapreduce.cluster.local.dir", "mapred.local.dir"},
+    {"mapreduce.input.fileinputformat.split.maxsize", "mapred.max.split.size"},
+    {"mapreduce.input.fileinputformat.split.minsize", "mapred.min.split.size"},
+    {"mapreduce.input.keyvaluelinerecordreader.key.value.separator",
+     "key.value.separator.in.input.line"},
+    {"mapreduce.input.lineinputformat.linespermap", "mapred.line.input.format.linespermap"},
+    {"mapreduce.input.linerecordreader.line.maxlength", "mapred.linerecordreader.maxlength"},
+    {"mapreduce.input.pathFilter.class", "mapred.input.pathFilter.class"},
+    {"mapreduce.job.cache.archives", "mapred.cache.archives"},
+    {"mapreduce.job.cache.files", "mapred.cache.files"},
+    {"mapreduce.job.id", "mapred.job.id"},
+    {"mapreduce.job.maps", "mapred.map.tasks"},
+    {"mapreduce.job.name", "mapred.job.name"},
+    {"mapreduce.job.output.group.comparator.class", "mapred.output.value.groupfn.class"},
+    {"mapreduce.job.output.key.class", "mapred.output.key.class"},
+    {"mapreduce.job.output.key.comparator.class", "mapred.output.key.comparator.class"},
+    {"mapreduce.job.reduces", "mapred.reduce.tasks"},
+    {"mapreduce.map.input.file", "map.input.file"},
+    {"mapreduce.map.input.length", "map.input.length"},
+    {"mapreduce.map.input.start", "map.input.start"},
+    {"mapreduce.map.output.key.class", "mapred.mapoutput.key.class"},
+    {"mapreduce.map.output.key.field.separator", "map.output.key.field.separator"},
+    {"mapreduce.output.fileoutputformat.compress", "mapred.output.compress"},
+    {"mapreduce.output.fileoutputformat.compress.codec", "mapred.output.compression.codec"},
+    {"mapreduce.output.textoutputformat.separator", "mapred.textoutputformat.separator"},
+    {"mapreduce.partition.keycomparator.options", "mapred.text.key.comparator.options"},
+    {"mapreduce.partition.keypartitioner.options", "mapred.text.key.partitioner.options"},
+    {"mapreduce.task.attempt.id", "mapred.task.id"},
+    {"mapreduce.task.id", "mapred.tip.id"},
+    {"mapreduce.task.ismap", "mapred.task.is.map"},
+    {"mapreduce.task.output.dir", "mapred.work.output.dir"},
+    {"mapreduce.task.partition", "mapred.task.partition"},
+    {"mapreduce.task.timeout", "mapred.task.timeout"},
+};
+
+struct Unsupported {
+  Text key;
+  Text harmless_value;
+  Text remedy;
+};
+
+constexpr Text kText = "org.apache.hadoop.io.Text";
+constexpr Text kOnlyText = "scripts read and write only text";
+constexpr Text kUseCmdenv = "use -cmdenv";
+
+constexpr Unsupported kUnsupported[] = {
+    {"aggregate.max.num.unique.values", "", "every distinct value is counted"},
+    {"mapred.child.env", "", kUseCmdenv},
+    {"mapred.combiner.class", "", "use -combiner"},
+    {"mapred.mapper.class", "", "use -mapper"},
+    {"mapred.output.format.class", "org.apache.hadoop.mapred.TextOutputFormat", "output is text"},
+    {"mapred.reducer.class", "", "use -reducer"},
+    {"mapreduce.fileoutputcommitter.marksuccessfuljobs", "true", "_SUCCESS is always written"},
+    {"mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs", "false",
+     "subdirectories are always read; name the files with a glob"},
+    {"mapreduce.input.linerecordreader.line.maxlength", "2147483647", "no line is ever skipped"},
+    {"mapreduce.input.pathFilter.class", "", "name the files with a glob"},
+    {"mapreduce.job.cache.archives", "", "unpack the archive, and ship the directory with -files"},
+    {"mapreduce.job.cache.files", "", "use -files"},
+    {"mapreduce.job.combiner.group.comparator.class", "", "a script finds its own groups"},
+    {"mapreduce.job.output.group.comparator.class", "", "a script finds its own groups"},
+    {"mapreduce.job.output.key.class", kText, kOnlyText},
+    {"mapreduce.map.env", "", kUseCmdenv},
+    {"mapreduce.map.output.key.class", kText, kOnlyText},
+    {"mapreduce.reduce.env", "", kUseCmdenv},
+    {"stream.addenvironment", "", kUseCmdenv},
+    {"stream.combine.streamprocessor", "", "use -combiner"},
+    {"stream.io.identifier.resolver.class", "", kOnlyText},
+    {"stream.map.input", "text", kOnlyText},
+    {"stream.map.output", "text", kOnlyText},
+    {"stream.map.streamprocessor", "", "use -mapper"},
+    {"stream.recordreader.class", "", "set textinputformat.record.delimiter"},
+    {"stream.reduce.input", "text", kOnlyText},
+    {"stream.reduce.output", "text", kOnlyText},
+    {"stream.reduce.streamprocessor", "", "use -reducer"},
+    {"tmparchives", "", "unpack the archive, and ship the directory with -files"},
+    {"tmpfiles", "", "use -files"},
+};
+
+}  // namespace
+
+std::optional<Text> other_name(Text key) {
+  for (const Renamed& names : kRenamed) {
+    if (key == names.current) return names.old;
+    if (key == names.old) return names.current;
+  }
+  return std::nullopt;
+}
+
+Configuration with_both_names(const Configuration& keys) {
+  Configuration both = keys;
+  for (const Renamed& names : kRenamed) {
+    if (keys.contains(names.current)) {
+      both.set(std::string(names.old), keys.get(names.current));
+    } else if (keys.contains(names.old)) {
+      both.set(std::string(names.current), keys.get(names.old));
+    }
+  }
+  return both;
+}
+
+void refuse_unsupported(const Configuration& keys) {
+  for (const Unsupported& entry : kUnsupported) {
+    if (!keys.contains(entry.key)) continue;
+    const std::string value = keys.get(entry.key);
+    if (trimmed(value) == entry.harmless_value) continue;
+    const std::optional<Text> old = other_name(entry.key);
+    detail::refuse(fmt::format("{}={}{} is not supported: {}", entry.key, value,
+                               old ? fmt::format(" (also called {})", *old) : "", entry.remedy));
+  }
+}
+
+std::string separator(const Configuration& keys, Text key) {
+  std::string value = keys.get(key, "\t");
+  if (value.empty()) throw std::invalid_argument(fmt::format("{} is empty", key));
+  return value;
+}
+
+std::size_t positive_count(const Configuration& keys, Text key, std::size_t fallback) {
+  if (!keys.contains(key)) return fallback;
+  const auto count = keys.get<std::int64_t>(key);
+  if (count < 1)
+    throw std::invalid_argument(fmt::format("{} is {}, but must be 1 or more", key, count));
+  return static_cast<std::size_t>(count);
+}
+
+std::chrono::milliseconds task_timeout(const Configuration& keys) {
+  constexpr std::int64_t kTenMinutes = 600'000;
+  const auto limit =
+      keys.get("mapreduce.task.timeout", keys.get("mapred.task.timeout", kTenMinutes));
+  return std::chrono::milliseconds(std::max<std::int64_t>(limit, 0));
+}
+
+bool exit_status_counts(const Configuration& keys) {
+  return keys.get("stream.non.zero.exit.is.failure", true);
+}
+
+LineLayout::LineLayout(const Configuration& keys, Role role) {
+  const Text phase = role == Role::mapper ? "map" : "reduce";
+  input_separator = keys.get(fmt::format("stream.{}.input.field.separator", phase), "\t");
+  output_separator = separator(keys, fmt::format("stream.{}.output.field.separator", phase));
+  std::size_t usual_fields = 1;
+  if (role == Role::combiner) {
+    // A combiner must give back the mapper's keys, whose fields the reduce keys would cut apart.
+    const LineLayout map(keys, Role::mapper);
+    if (map.output_separator == output_separator) usual_fields = map.key_fields;
+  }
+  key_fields =
+      positive_count(keys, fmt::format("stream.num.{}.output.key.fields", phase), usual_fields);
+}
+
+}  // namespace millrace::streaming

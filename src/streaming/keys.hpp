@@ -1,0 +1,39 @@
+#pragma once
+
+// Hadoop's configuration keys, as Streaming reads them.
+
+#include <chrono>
+#include <optional>
+
+#include <millrace/configuration.hpp>
+#include <millrace/types.hpp>
+
+#include "streaming/role.hpp"
+
+namespace millrace::streaming {
+
+/// The old name of a key that has a new one, or the reverse.
+std::optional<Text> other_name(Text key);
+/// Sets each key under its other name too. Where both are set, the new name wins.
+Configuration with_both_names(const Configuration& keys);
+
+/// Refuses the first key that would change the result in Hadoop, and that we cannot honour.
+void refuse_unsupported(const Configuration& keys);
+
+/// Throws `std::invalid_argument`, naming the key, as do all below for a malformed value.
+std::string separator(const Configuration& keys, Text key);
+std::size_t positive_count(const Configuration& keys, Text key, std::size_t fallback);
+/// Zero for none.
+std::chrono::milliseconds task_timeout(const Configuration& keys);
+bool exit_status_counts(const Configuration& keys);
+
+/// How records become a script's lines, and its lines become records.
+struct LineLayout {
+  LineLayout(const Configuration& keys, Role role);
+
+  std::string input_separator;
+  std::string output_separator;
+  std::size_t key_fields;
+};
+
+}  // namespace millrace::streaming

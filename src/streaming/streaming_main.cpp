@@ -1,0 +1,54 @@
+#include <fmt/format.h>
+
+#include <millrace/run_main.hpp>
+#include <millrace/streaming.hpp>
+
+#include "streaming/flags.hpp"
+
+namespace {
+
+namespace mr = millrace;
+
+int hadoop_exit_code(mr::JobError::Kind kind) {
+  if (kind == mr::JobError::Kind::output_exists) return 4;
+  return kind == mr::JobError::Kind::missing_input ? 5 : 1;
+}
+
+/// Shows what the shared options say, before there is a job to apply them to.
+struct BareSettings {
+  mr::Settings& settings() { return value; }
+  mr::Settings value;
+};
+
+void run(const mr::streaming::Flags& flags, const mr::CommandLine& command) {
+  if (flags.inputs.empty()) throw mr::UsageError("missing -input");
+  if (flags.output.empty()) throw mr::UsageError("missing -output");
+  mr::streaming::Options options = flags.options;
+  options.configuration = command.configuration();
+  options.surroundings.temp_dir = command.step(BareSettings()).value.temp_dir;
+  options.surroundings.on_log = [&](mr::Text lines) { command.print(lines); };
+  if (!command.quiet()) {
+    options.surroundings.on_status = [&](mr::Text task, mr::Text status) {
+      command.print(fmt::format("{}: {}\n", task, status));
+    };
+  }
+  mr::AnyJob job = mr::streaming::make_job(options);
+  job.settings().inputs = flags.inputs;
+  job.settings().output = flags.output;
+  job.settings().lazy_output = flags.lazy_output;
+  command.only_step(std::move(job)).run();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  mr::streaming::Flags flags;
+  const mr::Usage usage{
+      .summary = mr::streaming::Flags::help(),
+      .foreign = mr::ForeignSyntax{
+          .synopsis = "-input PATH -output DIR [-mapper COMMAND] [-reducer COMMAND] [options]",
+          .parse = [&](const std::vector<std::string>& words) { return flags.parse(words); },
+          .exit_code = hadoop_exit_code}};
+  return mr::run_main(
+      usage, [&](const mr::CommandLine& command) { run(flags, command); }, argc, argv);
+}

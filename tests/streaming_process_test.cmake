@@ -1,0 +1,1 @@
+add_dependencies(streaming_process_test millrace-streaming)

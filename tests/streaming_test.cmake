@@ -1,0 +1,1 @@
+add_dependencies(streaming_test millrace-streaming)
