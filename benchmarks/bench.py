@@ -109,6 +109,7 @@ def load(path):
 
 def main():
     options = parse_options()
+    os.environ.pop("PYTHONUNBUFFERED", None)  # It would cost the scripts a system call a word.
     inputs = Inputs(CACHE, options.scale)
     os.chdir(inputs.folder)  # Paths appear in some outputs, which must not depend on the folder.
     saved = inputs.folder / "results.json"
