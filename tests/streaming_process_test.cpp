@@ -205,6 +205,18 @@ TEST_F(Scripts, NoChildOutlivesASuccessOrAnotherTasksFailure) {
   EXPECT_TRUE(lingerers_end());
 }
 
+TEST_F(Scripts, NorDoesOneThatLeftItsProcessGroup) {
+  write_lingering("wait");
+  write("daemon.sh", "setsid sh linger.sh >&- 2>&- & until [ -e ids ]; do sleep 0.01; done");
+  EXPECT_EQ(mapped_by("daemon.sh"), "");
+  EXPECT_TRUE(lingerers_end());
+}
+
+TEST_F(Scripts, TheShellsOwnChildrenAreSpared) {
+  output_of("(sleep 0.5; echo >late) & exec " + command("-mapper cat"));
+  EXPECT_TRUE(eventually([&] { return exists("late"); }));
+}
+
 TEST_F(Scripts, NoChildOrTemporaryFileOutlivesASignal) {
   write_lingering("trap '' INT TERM; wait");
   for (const int signal : {SIGINT, SIGTERM, SIGKILL}) {

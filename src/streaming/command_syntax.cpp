@@ -54,12 +54,14 @@ Scanned scan(const std::string& text, Quoting quoting) {
 /// `cut -d; -f2`, `grep -E a|b` and `tr -d >` run in Hadoop, and must keep their meaning.
 bool is_meant_for_shell(const std::string& mask) {
   static const RE2 syntax(
-      R"(^ *([A-Za-z_]\w*=|[({]))"                    // It starts with an assignment or a group,
-      R"(|^ *[^ ]*[|;&<>])"                           // or has an operator in the program's name,
-      R"(| (\|\||&&) | ([|&;<]|2?>>?) +[\w./"({$~])"  // or one as a word, before a name,
-      R"(| ([^- ][^ ]*|-[^ ]{2,})[;|] +[\w./"({$~])"  // or one that ends a word,
-      R"(|"\|\w| \|\w)"           // or a pipe that touches only the next program,
-      R"(| ([12]>|>[>&/])[^ ])",  // or an unmistakable redirection.
+      // It starts with an assignment or a group, or has an operator in the program's name.
+      R"(^ *([A-Za-z_]\w*=|[({]|[^ ]*[|;&<>]))"
+      // An operator is a word, or ends one that is no short option, and a name follows.
+      R"(| (\|\||&&) | ([|&;<]|2?>>?|([^- ][^ ]*|-[^ ]{2,})[;|]) +[\w./"({$~])"
+      // A pipe touches the next program, and comes after a space, a quote or a script.
+      R"(|([ "]|\.py|\.sh)\|\w)"
+      // A redirection cannot be taken for markup.
+      R"(| ([12]>|>[>&/])[^ ])",
       RE2::Latin1);
   return RE2::PartialMatch(mask, syntax);
 }

@@ -195,17 +195,21 @@ void ProcessGroup::kill() const {
   if (guard_ == 0) return;
   ::kill(-guard_, SIGKILL);
   // A program such as `timeout` moves to a group of its own.
-  for (const Process& process : processes_) ::kill(-process.id, SIGKILL);
+  for (const Process& process : processes_) {
+    ::kill(-process.id, SIGKILL);
+    ::kill(process.id, SIGKILL);
+  }
 }
 
 void ProcessGroup::kill_and_reap() {
   if (guard_ == 0) return;
   kill();
   const auto reap = [](pid_t id) {
-    detail::uninterrupted([&] { return ::waitpid(id, nullptr, 0); });
+    return detail::uninterrupted([&] { return ::waitpid(id, nullptr, 0); });
   };
   for (const Process& process : processes_) reap(process.id);
-  reap(guard_);
+  while (reap(-guard_) > 0) {  // The guard, and any orphans that this process has adopted.
+  }
 }
 
 }  // namespace millrace::streaming

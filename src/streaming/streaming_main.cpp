@@ -4,6 +4,7 @@
 #include <millrace/streaming.hpp>
 
 #include "streaming/flags.hpp"
+#include "streaming/orphans.hpp"
 
 namespace {
 
@@ -36,6 +37,7 @@ void run(const mr::streaming::Flags& flags, const mr::CommandLine& command) {
   job.settings().inputs = flags.inputs;
   job.settings().output = flags.output;
   job.settings().lazy_output = flags.lazy_output;
+  const mr::streaming::OrphanReaper orphans;
   command.only_step(std::move(job)).run();
 }
 
