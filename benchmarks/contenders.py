@@ -70,4 +70,11 @@ def coreutils(row, output):
 
 
 def hadoop(row, output):
-    raise NotImplementedError
+    jars = next(PEERS.glob("lib/*/site-packages/pyspark/jars"))
+    libraries = [jar for name in ("hadoop-client-*", "slf4j-api-*", "jcl-over-slf4j-*")
+                 for jar in jars.glob(name)]
+    work = output.parent
+    class_path = ["-cp", os.pathsep.join(map(str, [work, *libraries]))]
+    subprocess.run(["javac", *class_path, "-d", work, BENCHMARKS / "HadoopWordCount.java"],
+                   check=True)
+    return ["java", *class_path, "HadoopWordCount", *row.inputs, output, work / "hadoop"]
