@@ -133,14 +133,14 @@ TEST_F(Scripts, AnyFailingStageFailsTheJob) {
   EXPECT_TRUE(fails(run_mapper("cat | sh -c 'exit 3' | cat"), 1, "status 3"));
   EXPECT_TRUE(fails(run_mapper("sh -c 'echo a; sleep 0.1; exit 4' | head -1"), 1, "status 4"));
   EXPECT_TRUE(fails(run_mapper("true; false | cat"), 1, "status 1"));
-  EXPECT_TRUE(fails(run_mapper("yes | head -1 && echo more"), 1, "status 141"));
+  EXPECT_TRUE(fails(run_mapper("seq 9999999 | head -1 && echo more"), 1, "status 141"));
   EXPECT_FALSE(exists("out"));
 }
 
 TEST_F(Scripts, AStageMayLoseItsReader) {
-  EXPECT_EQ(mapped_by("yes | cat | head -1"), "y\t\n");
-  EXPECT_EQ(mapped_by("python3 -c 'while True: print(1)' | head -1"), "1\t\n");
-  EXPECT_EQ(mapped_by("true; yes | head -1"), "y\t\n");
+  EXPECT_EQ(mapped_by("seq 9999999 | cat | head -1"), "1\t\n");
+  EXPECT_EQ(mapped_by("python3 -c 'for i in range(9999999): print(1)' | head -1"), "1\t\n");
+  EXPECT_EQ(mapped_by("true; seq 9999999 | head -1"), "1\t\n");
 }
 
 TEST_F(Scripts, MayStopReadingEarly) {

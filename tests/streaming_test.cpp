@@ -35,7 +35,7 @@ class Streaming : public StreamingTest {
   std::string sorted(const std::string& keys, const std::string& options) {
     write("in", keys);
     return output_of("rm -rf out; " +
-                     command("-mapper \"tr ' ' '\\n'\"" + kDots + kSortOptions + options) +
+                     command(R"(-mapper "tr ' ' '\n'")" + kDots + kSortOptions + options) +
                      " && cut -f1 out/part-00000 | paste -sd' ' | tr -d '\\n'");
   }
 };
@@ -74,7 +74,7 @@ TEST_F(Streaming, ALineWithoutAValueGetsATab) {
 TEST_F(Streaming, EveryLineEndOfAScriptEndsARecord) {
   EXPECT_EQ(result("x\n", R"(-numReduceTasks 0 -mapper "printf 'a\rb\r\nc\nd'")"),
             "a\t\nb\t\nc\t\nd\t\n");
-  write("slow.sh", "printf 'a\\r'; sleep 0.1; printf '\\nb\\r'; sleep 0.1; printf 'c'");
+  write("slow.sh", R"(printf 'a\r'; sleep 0.1; printf '\nb\r'; sleep 0.1; printf 'c')");
   EXPECT_EQ(result("-numReduceTasks 0 -mapper slow.sh"), "a\t\nb\t\nc\t\n");
 }
 
