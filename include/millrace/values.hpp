@@ -12,6 +12,8 @@ namespace millrace {
 
 namespace detail {
 
+[[noreturn]] void throw_stale_iterator();
+
 /// Decodes the values of one pass over a group.
 template <class V>
 struct ValueCursor {
@@ -21,14 +23,16 @@ struct ValueCursor {
     guard.guard(value);
   }
   bool next() {
-    if (!pass->next()) return false;
-    decode();
-    return true;
+    const bool more = pass->next();
+    if (more) decode();
+    ++moves;
+    return more;
   }
 
   RecordPass* pass = nullptr;
   const RecordPass** latest = nullptr;
   std::unique_ptr<RecordPass> replay;
+  std::size_t moves = 0;
   V value{};
   ViewGuard guard;
 };
@@ -92,7 +96,8 @@ class GroupValues {
 
 /// The values of one group, never none. They are streamed, so a group may be larger than memory;
 /// a value lasts until its iterator advances. Each `begin` starts a new pass from the first value,
-/// and passes may be nested. All of them end when `reduce` returns.
+/// and passes may be nested. All of them end when `reduce` returns. Using an iterator after a copy
+/// of it has advanced, as `std::max_element` does, throws `std::logic_error`.
 template <class V>
 class Values {
  public:
@@ -104,14 +109,19 @@ class Values {
     using pointer = const V*;
     using reference = const V&;
 
-    const V& operator*() const { return *value_; }
-    const V* operator->() const { return value_; }
+    const V& operator*() const {
+      check_current();
+      return *value_;
+    }
+    const V* operator->() const { return &**this; }
     bool operator==(const Iterator& other) const { return repeats_ == other.repeats_; }
 
     [[gnu::always_inline]] Iterator& operator++() {
       if (--repeats_ != 0) return *this;
       if (cursor_ != nullptr) {
+        check_current();
         repeats_ = cursor_->next() ? 1 : 0;
+        moves_ = cursor_->moves;
       } else if (!rest_.empty()) {
         value_ = rest_.data();
         rest_ = rest_.subspan(1);
@@ -126,7 +136,7 @@ class Values {
         detail::Owned<V> operator*() && { return std::move(value); }
         detail::Owned<V> value;
       };
-      Previous previous{detail::convert<detail::Owned<V>>(*value_)};
+      Previous previous{detail::convert<detail::Owned<V>>(**this)};
       ++*this;
       return previous;
     }
@@ -134,10 +144,18 @@ class Values {
    private:
     friend Values;
 
+    /// Copies share a cursor, so one that is left behind would show a later value as its own.
+    void check_current() const {
+      if (cursor_ != nullptr && moves_ != cursor_->moves) [[unlikely]] {
+        detail::throw_stale_iterator();
+      }
+    }
+
     const V* value_ = nullptr;
     std::size_t repeats_ = 0;  // Of `*value_`; zero at the end.
     std::span<const V> rest_;
     detail::ValueCursor<V>* cursor_ = nullptr;
+    std::size_t moves_ = 0;
     std::shared_ptr<detail::ValueCursor<V>> further_;
   };
 
@@ -158,6 +176,7 @@ class Values {
       start.cursor_ = start.further_.get();
     }
     start.value_ = &start.cursor_->value;
+    start.moves_ = start.cursor_->moves;
     start.repeats_ = 1;
     return start;
   }

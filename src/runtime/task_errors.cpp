@@ -7,6 +7,7 @@
 #include <millrace/context.hpp>
 #include <millrace/detail/folders.hpp>
 #include <millrace/error.hpp>
+#include <millrace/values.hpp>
 
 #include "runtime/execution.hpp"
 
@@ -70,6 +71,12 @@ void throw_changed_key() {
   throw JobError(
       "it wrote a key other than the one it was given, which would split groups; change keys in "
       "the mapper or the reducer");
+}
+
+void throw_stale_iterator() {
+  throw std::logic_error(
+      "an iterator of Values was used after a copy of it had advanced, as in std::max_element; "
+      "each makes a single pass, so write a loop, or call begin() again");
 }
 
 void throw_no_identity(Text hook) {
