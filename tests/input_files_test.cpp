@@ -101,7 +101,7 @@ TEST_F(Input, HadoopsDeflateIsRead) {
 }
 
 TEST_F(Input, AHugeCompressionWindowIsRefusedOnlyIfItOutgrowsTheBudget) {
-  write("large", std::string(20'000'000, '\n'));
+  output_of("head -c 20000000 <(yes \"$(printf '%999s')\") > large");
   for (const Tool& tool :
        {Tool{"zstd --long=30", ".zst"}, Tool{"xz --lzma2=preset=0,dict=64M", ".xz"}}) {
     output_of(fmt::format("echo rye | {0} > small{1}; cat large | {0} > large{1}", tool.command,
@@ -184,7 +184,7 @@ TEST_F(Input, GlobsHaveHadoopsSyntax) {
   EXPECT_EQ(files("'d/[^a]1'"), "d/b1:1 d/é1:1 ");
   EXPECT_EQ(files("'*/[!aé]1'"), "d/b1:1 ");
   EXPECT_EQ(files("'{d/{a,b}1,e/f}'"), "d/a1:1 d/b1:1 e/f/c:1 ");
-  EXPECT_EQ(files("'e/s\\*r'"), "e/s*r:1 ");
+  EXPECT_EQ(files(R"('e/s\*r')"), "e/s*r:1 ");
   EXPECT_EQ(files("'d/{a1,a*}'"), "d/a1:1 ");
   EXPECT_EQ(files("'d/{a,b}1,d/a1'"), "d/a1:2 d/b1:1 ");
 }
@@ -228,7 +228,7 @@ TEST_F(Input, Utf16AndUtf32WithABomEqualUtf8) {
   const std::string expected = counts("utf8");
   ASSERT_THAT(expected, HasSubstr("🌾\t9000\n"));
   for (const std::string encoding : {"UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE", "UTF-8"}) {
-    output_of("(printf '\\xef\\xbb\\xbf'; cat utf8) | iconv -f UTF-8 -t " + encoding + " > text");
+    output_of(R"((printf '\xef\xbb\xbf'; cat utf8) | iconv -f UTF-8 -t )" + encoding + " > text");
     EXPECT_EQ(counts("--split-size 4097 text"), expected) << encoding;
     EXPECT_EQ(counts("<(cat text)"), expected) << encoding;
   }
