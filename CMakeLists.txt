@@ -77,6 +77,12 @@ if(MILLRACE_BUILD_PROGRAMS OR MILLRACE_BUILD_TESTS)
     list(APPEND installed_programs ${name})
   endforeach()
 
+  # The launcher finds its Spark driver at ../share/millrace/spark, here as when installed.
+  configure_file(src/submit/millrace-submit ${MILLRACE_BIN_DIR}/millrace-submit COPYONLY)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/millrace)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/submit/spark ${PROJECT_BINARY_DIR}/share/millrace/spark
+    SYMBOLIC)
+
   file(GLOB example_sources CONFIGURE_DEPENDS examples/*.cpp)
   foreach(source IN LISTS example_sources)
     cmake_path(GET source STEM name)

@@ -61,6 +61,10 @@ class OptionTable {
     add_value("stats", "FILE", "write counters and timings as JSON", [this](const auto& text) {
       arguments_.stats_file = parse_value("--stats", parse_nonempty, text);
     });
+    add_value("task", "MODE", "act as one task of a cluster job, such as streaming-map",
+              [this](const auto& text) {
+                arguments_.task = parse_value("--task", parse_task_mode, text);
+              });
     const auto define = [this](const std::vector<std::string>& pairs) {
       arguments_.definitions = parse_value("-D", parse_definitions, pairs);
     };

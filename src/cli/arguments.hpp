@@ -7,6 +7,8 @@
 
 #include <millrace/command_line.hpp>
 
+#include "cluster/task_mode.hpp"
+
 namespace millrace::detail {
 
 /// What a command line says.
@@ -14,6 +16,7 @@ struct Arguments {
   bool help = false;
   bool version = false;
   bool quiet = false;
+  std::optional<TaskMode> task;
   std::filesystem::path stats_file;
   std::vector<std::filesystem::path> inputs;
   std::filesystem::path output;

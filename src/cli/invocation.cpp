@@ -50,7 +50,7 @@ void Invocation::prepare_job(Settings& settings) {
 }
 
 void Invocation::check_output_of_steps() const {
-  if (arguments_.output.empty() || arguments_.output == "-") return;
+  if (arguments_.task || arguments_.output.empty() || arguments_.output == "-") return;
   Settings last = given_;
   last.name = program_;
   last.output = arguments_.output;

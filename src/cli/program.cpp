@@ -69,6 +69,11 @@ int run_program(const Usage& usage, const std::function<void(Invocation&)>& body
       File::standard_output().write(help_text(program, usage));
     } else if (arguments.version) {
       File::standard_output().write(fmt::format("{} (Millrace) {}\n", program, MILLRACE_VERSION));
+    } else if (arguments.task) {
+      const TaskOptions task{*arguments.task, arguments.output, arguments.quiet,
+                             !arguments.stats_file.empty(), stop.get_token()};
+      Invocation invocation(program, std::move(arguments), console, stop.get_token());
+      run_as_task(task, [&] { body(invocation); });
     } else {
       Invocation invocation(program, std::move(arguments), console, stop.get_token());
       body(invocation);

@@ -1,0 +1,61 @@
+#include "cluster/distributable.hpp"
+
+#include <algorithm>
+
+#include "input/splits.hpp"
+#include "job/validate.hpp"
+
+namespace millrace::detail {
+
+namespace {
+
+void check_for_any_cluster(const Plan& plan) {
+  const Settings& settings = plan.settings;
+  validate(plan, plan.output.type);
+  if (plan.partitioner.kind == Partitioner::Kind::total_order && settings.reducers > 1) {
+    refuse_to_distribute("total_order with several reducers");
+  }
+  for (const InputSpec& input : plan.other_inputs) {
+    if (input.stored) refuse_to_distribute("input from a Dataset");
+    if (input.memory.store) refuse_to_distribute("input from memory (input_records)");
+  }
+  if (settings.overwrite) refuse_to_distribute("--overwrite");
+  if (settings.check_combiner) refuse_to_distribute("--check");
+}
+
+void refuse_for_streaming(const std::string& feature) {
+  refuse(feature + " cannot be used under Hadoop Streaming; millrace-submit supports it");
+}
+
+}  // namespace
+
+void refuse_to_distribute(const std::string& feature) {
+  refuse(feature + " cannot be used on a cluster");
+}
+
+void check_for_spark(const Plan& plan) {
+  check_for_any_cluster(plan);
+  if (plan.settings.output == "-") refuse_to_distribute("standard output");
+  for (const InputSpec& input : inputs_of(plan)) {
+    if (std::count(input.paths.begin(), input.paths.end(), "-") > 0) {
+      refuse_to_distribute("standard input");
+    }
+  }
+}
+
+void check_for_streaming(const Plan& plan) {
+  check_for_any_cluster(plan);
+  const Settings& settings = plan.settings;
+  const Framing* format = plan.input_format.get();
+  if (format != nullptr &&
+      (format->splitting() != Framing::Splitting::at_line_ends || !format->is_text())) {
+    refuse_for_streaming("an input format whose records are not single lines");
+  }
+  if (!plan.other_inputs.empty()) refuse_for_streaming("input_with");
+  if (!settings.record_delimiter.empty()) refuse_for_streaming("--record-delimiter");
+  if (!settings.encoding.empty()) refuse_for_streaming("--encoding");
+  if (plan.output.make_encoder) refuse_for_streaming("output_format");
+  if (settings.compression != Compression::none) refuse_for_streaming("--compress");
+}
+
+}  // namespace millrace::detail

@@ -1,0 +1,82 @@
+#include "cluster/frames.hpp"
+
+#include <array>
+#include <limits>
+
+#include <millrace/error.hpp>
+
+namespace millrace::detail {
+
+namespace {
+
+/// Java's arrays hold little more.
+constexpr std::size_t kLargestFrame = std::numeric_limits<std::int32_t>::max() - 64;
+
+template <class T>
+Text bytes_of(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+}  // namespace
+
+void throw_malformed_input() {
+  throw JobError(
+      "the task's input is malformed: a task must be started by millrace-submit or Hadoop "
+      "Streaming, with the same program and options as the job's other tasks");
+}
+
+FieldWriter& FieldWriter::number(std::uint64_t value) {
+  bytes_ += bytes_of(__builtin_bswap64(value));
+  return *this;
+}
+
+FieldWriter& FieldWriter::text(Text value) {
+  number(value.size());
+  bytes_ += value;
+  return *this;
+}
+
+std::uint64_t FieldReader::number() {
+  return __builtin_bswap64(load<std::uint64_t>(take(sizeof(std::uint64_t)).data()));
+}
+
+Text FieldReader::take(std::size_t size) {
+  if (size > rest_.size()) throw_malformed_input();
+  return std::exchange(rest_, rest_.substr(size)).substr(0, size);
+}
+
+void Channel::send(FrameType type, const FieldWriter& fields, Text rest) {
+  const std::size_t size = fields.bytes().size() + rest.size();
+  if (size > kLargestFrame) throw JobError("a record of over 2 GB cannot cross a cluster");
+  std::string head(1, static_cast<char>(type));
+  head += bytes_of(__builtin_bswap32(static_cast<std::uint32_t>(size)));
+  head += fields.bytes();
+  streams_.write(head, rest);
+}
+
+std::pair<FrameType, std::size_t> Channel::receive_head() {
+  std::array<char, 1 + sizeof(std::uint32_t)> head{};
+  streams_.read(head.data(), head.size());
+  const std::size_t size = __builtin_bswap32(load<std::uint32_t>(&head[1]));
+  if (size > kLargestFrame) throw_malformed_input();
+  return {static_cast<FrameType>(head[0]), size};
+}
+
+FrameType Channel::receive() {
+  const auto [type, size] = receive_head();
+  body_.clear();
+  streams_.read(body_.room(size), size);
+  body_.end_at(body_.data() + size);
+  return type;
+}
+
+void Channel::receive(FrameType expected) {
+  if (receive() != expected) throw_malformed_input();
+}
+
+void Channel::receive(FrameType expected, char* into, std::size_t size) {
+  if (receive_head() != std::pair(expected, size)) throw_malformed_input();
+  streams_.read(into, size);
+}
+
+}  // namespace millrace::detail

@@ -1,0 +1,63 @@
+package millrace;
+
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+
+/** A message to or from a task. src/cluster/frames.hpp defines the types and their fields. */
+record Frame(char type, byte[] body) implements Serializable {
+  static final char JOB = 'J';
+  static final char LIST = 'L';
+  static final char LOCAL = 'H';
+  static final char FILES = 'N';
+  static final char READ = 'R';
+  static final char DATA = 'D';
+  static final char SPLIT = 'S';
+  static final char PARTITION = 'T';
+  static final char PIECE = 'P';
+  static final char OUTPUT = 'F';
+  static final char COUNTERS = 'C';
+  static final char END = 'E';
+
+  Frame(char type) {
+    this(type, new byte[0]);
+  }
+
+  static Frame read(DataInputStream in) throws IOException {
+    char type = (char) in.readUnsignedByte();
+    byte[] body = new byte[in.readInt()];
+    in.readFully(body);
+    return new Frame(type, body);
+  }
+
+  void write(DataOutputStream out) throws IOException {
+    out.writeByte(type);
+    out.writeInt(body.length);
+    out.write(body);
+  }
+
+  ByteBuffer fields() {
+    return ByteBuffer.wrap(body);
+  }
+
+  static String takeText(ByteBuffer fields) throws IOException {
+    int length = (int) fields.getLong();
+    ByteBuffer bytes = fields.slice(fields.position(), length);
+    fields.position(fields.position() + length);
+    try {
+      return StandardCharsets.UTF_8.newDecoder().decode(bytes.duplicate()).toString();
+    } catch (CharacterCodingException e) {
+      throw new JobFailure(StandardCharsets.UTF_8.decode(bytes) + ": Spark needs names in UTF-8");
+    }
+  }
+
+  static void putText(DataOutputStream fields, String text) throws IOException {
+    byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+    fields.writeLong(bytes.length);
+    fields.write(bytes);
+  }
+}
