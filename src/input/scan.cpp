@@ -1,5 +1,6 @@
 #include "input/scan.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -39,6 +40,29 @@ void mark(Text text, std::uint64_t* bits) {
   *bits = mark_64<Delimiters...>(tail.data());
 }
 
+void line_ends(Text text, std::uint64_t* bits) { mark<'\n', '\r'>(text, bits); }
+void spaces(Text text, std::uint64_t* bits) { mark<' ', '\t', '\n', '\r', '\f'>(text, bits); }
+
+bool may_hold(Text padded, Text word) {
+  // Four bytes of the word rule out nearly all that the whole would.
+  constexpr std::size_t kCompared = 4;
+  constexpr std::uint8_t kLowerCase = 0x20;
+  const hn::CappedTag<std::uint8_t, 32> tag;
+  const auto* text = reinterpret_cast<const std::uint8_t*>(padded.data());
+  for (std::size_t start = 0; start < padded.size(); start += hn::Lanes(tag)) {
+    auto found = hn::FirstN(tag, hn::Lanes(tag));
+    for (std::size_t i = 0; i < kCompared; ++i) {
+      const std::size_t at = std::min(i, word.size() - 1);
+      const auto bytes = hn::Or(hn::LoadU(tag, text + start + at), hn::Set(tag, kLowerCase));
+      found = hn::And(found, hn::Eq(bytes, hn::Set(tag, word[at] | kLowerCase)));
+    }
+    found = hn::Or(found, hn::TestBit(hn::LoadU(tag, text + start), hn::Set(tag, 0x80)));
+    const auto inside = hn::FirstN(tag, std::min(padded.size() - start, hn::Lanes(tag)));
+    if (!hn::AllFalse(tag, hn::And(found, inside))) return true;
+  }
+  return false;
+}
+
 }  // namespace millrace::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -48,25 +72,24 @@ namespace millrace::detail {
 namespace {
 
 // Highway's own dispatch needs its shared library, whose start-up takes longer than a small job.
-template <char... Delimiters>
-void mark_best(Text text, std::uint64_t* bits) {
-#if HWY_TARGETS & HWY_AVX2
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
-    return N_AVX2::mark<Delimiters...>(text, bits);
-  }
+template <class Function>
+Function* best([[maybe_unused]] Function* avx2, [[maybe_unused]] Function* ssse3, Function* any) {
+#if HWY_ARCH_X86
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && avx2) return avx2;
+  if (__builtin_cpu_supports("ssse3") && ssse3) return ssse3;
 #endif
-#if HWY_TARGETS & HWY_SSSE3
-  if (__builtin_cpu_supports("ssse3")) return N_SSSE3::mark<Delimiters...>(text, bits);
-#endif
-  HWY_STATIC_DISPATCH(mark)<Delimiters...>(text, bits);
+  return any;
 }
 
 }  // namespace
 
-void mark_line_ends(Text text, std::uint64_t* bits) { mark_best<'\n', '\r'>(text, bits); }
-void mark_spaces(Text text, std::uint64_t* bits) {
-  mark_best<' ', '\t', '\n', '\r', '\f'>(text, bits);
-}
+#define MILLRACE_BEST(NAME)                                                                \
+  best<decltype(HWY_STATIC_DISPATCH(NAME))>(HWY_CHOOSE_AVX2(NAME), HWY_CHOOSE_SSSE3(NAME), \
+                                            &HWY_STATIC_DISPATCH(NAME))
+
+void mark_line_ends(Text text, std::uint64_t* bits) { MILLRACE_BEST(line_ends)(text, bits); }
+void mark_spaces(Text text, std::uint64_t* bits) { MILLRACE_BEST(spaces)(text, bits); }
+bool may_hold_word(Text padded, Text word) { return MILLRACE_BEST(may_hold)(padded, word); }
 
 }  // namespace millrace::detail
 #endif

@@ -14,4 +14,7 @@ void mark_line_ends(Text text, std::uint64_t* bits);
 /// Space, `\t`, `\n`, `\r` and `\f`.
 void mark_spaces(Text text, std::uint64_t* bits);
 
+/// False only if `padded` is ASCII and lacks `word`, which is not empty, in any case.
+bool may_hold_word(Text padded, Text word);
+
 }  // namespace millrace::detail

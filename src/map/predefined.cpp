@@ -1,11 +1,33 @@
 #include <fmt/format.h>
+#include <re2/filtered_re2.h>
 #include <re2/re2.h>
 
 #include <stdexcept>
 
 #include <millrace/predefined.hpp>
 
+#include "input/scan.hpp"
+
 namespace millrace {
+
+namespace {
+
+/// Lower-case words of which every match holds at least one; none if RE2 finds no few such.
+std::vector<std::string> required_words(const std::string& pattern) {
+  constexpr int kShortestWord = 2;
+  constexpr std::size_t kMostWords = 6;
+  re2::FilteredRE2 filter(kShortestWord);
+  int id = 0;
+  filter.Add(pattern, RE2::Quiet, &id);
+  std::vector<std::string> words;
+  filter.Compile(&words);
+  std::vector<int> match_without_any;
+  filter.AllPotentials({}, &match_without_any);
+  if (!match_without_any.empty() || words.size() > kMostWords) words.clear();
+  return words;
+}
+
+}  // namespace
 
 class RegexMapper::Matcher {
  public:
@@ -17,6 +39,7 @@ class RegexMapper::Matcher {
       throw std::invalid_argument(fmt::format("the pattern {:?} has no group {}", pattern, group));
     }
     groups_.resize(static_cast<std::size_t>(group) + 1);
+    words_ = required_words(pattern);
   }
 
   [[nodiscard]] bool is_for(const std::string& pattern, int group) const {
@@ -24,6 +47,7 @@ class RegexMapper::Matcher {
   }
 
   void write_matches(Text line, Context& context) {
+    if (!may_match(line)) return;
     const re2::StringPiece text(line.empty() ? "" : line.data(), line.size());
     std::size_t from = 0;
     while (from <= line.size() &&
@@ -39,7 +63,16 @@ class RegexMapper::Matcher {
   }
 
  private:
+  /// A search for literals with SIMD is many times faster than RE2's automaton.
+  [[nodiscard]] bool may_match(Text line) const {
+    const bool padded = detail::current_block.index_of(line.data()) < detail::current_block.size;
+    return words_.empty() || !padded ||
+           std::any_of(words_.begin(), words_.end(),
+                       [line](Text word) { return detail::may_hold_word(line, word); });
+  }
+
   RE2 regex_;
+  std::vector<std::string> words_;
   int group_;
   std::vector<re2::StringPiece> groups_;
 };
