@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <future>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -30,6 +31,9 @@ constexpr std::uint64_t kWritebackStep = std::uint64_t{1} << 20;
 /// How much of a file's end stays cached. Reusing the older pages is cheaper than touching new
 /// ones.
 constexpr std::uint64_t kCachedTail = std::uint64_t{32} << 20;
+
+/// The disk has a cache of its own, which a sync this often empties while the job is still busy.
+constexpr std::uint64_t kEarlySyncStep = std::uint64_t{32} << 20;
 
 void check_name(const std::string& name) {
   const std::string framed = '/' + name + '/';
@@ -65,11 +69,13 @@ class StagedDirectory final : public Destination {
     if (ready > started) {
       file.start_writeback(started, ready - started);
       if (ready > kCachedTail) file.evict(ready - kCachedTail);
+      if (ready / kEarlySyncStep > started / kEarlySyncStep) sync_early(name);
     }
     file.close();
   }
 
   void commit() override {
+    if (early_sync_.valid()) early_sync_.get();
     // Started together, the writes share the disk's latency and the journal's commit.
     for_each_written([](File& file, std::uint64_t size) { file.start_writeback(0, size); });
     mark_complete();
@@ -104,6 +110,17 @@ class StagedDirectory final : public Destination {
       folders_.insert(folder);
     }
     return sizes_[name];
+  }
+
+  void sync_early(const std::string& name) {
+    const std::lock_guard lock(early_sync_mutex_);
+    if (early_sync_.valid()) {
+      if (early_sync_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
+      early_sync_.get();
+    }
+    early_sync_ =
+        std::async(std::launch::async,
+                   [file = File::open_to_read(area_.output() / name)]() mutable { file.sync(); });
   }
 
   // An empty file is made durable by the sync of its folder.
@@ -148,6 +165,9 @@ class StagedDirectory final : public Destination {
   std::mutex names_mutex_;  // Guards both containers; a size belongs to the thread appending.
   std::map<std::string, std::uint64_t> sizes_;
   std::set<std::string> folders_;
+
+  std::mutex early_sync_mutex_;
+  std::future<void> early_sync_;
 
   std::optional<std::stop_callback<std::function<void()>>> on_stop_;  // Last, to end first.
 };
