@@ -35,6 +35,30 @@ struct ValueCursor {
   std::size_t moves = 0;
   V value{};
   ViewGuard guard;
+  std::size_t holders = 0;
+};
+
+/// Marks a cursor as in use. Unlike a `shared_ptr`, it lets an iterator stay in registers.
+template <class V>
+class HeldCursor {
+ public:
+  explicit HeldCursor(ValueCursor<V>* cursor = nullptr) : cursor_(cursor) {
+    if (cursor_ != nullptr) ++cursor_->holders;
+  }
+  HeldCursor(const HeldCursor& other) : HeldCursor(other.cursor_) {}
+  HeldCursor& operator=(HeldCursor other) noexcept {
+    std::swap(cursor_, other.cursor_);
+    return *this;
+  }
+  ~HeldCursor() {
+    if (cursor_ != nullptr) --cursor_->holders;
+  }
+
+  explicit operator bool() const { return cursor_ != nullptr; }
+  ValueCursor<V>* operator->() const { return cursor_; }
+
+ private:
+  ValueCursor<V>* cursor_;
 };
 
 /// Values that are at hand: `first`, `repeats` times over, and then `rest`.
@@ -62,34 +86,35 @@ class GroupValues {
     latest_ = groups_;
   }
 
-  /// Null once this group's first pass has been handed out.
-  ValueCursor<V>* first_pass() {
-    if (std::exchange(first_taken_, true)) return nullptr;
+  ValueCursor<V>* start_pass() {
+    if (std::exchange(first_taken_, true)) [[unlikely]] {
+      return further_pass();
+    }
     first_.decode();
     return &first_;
-  }
-
-  [[gnu::noinline]] std::shared_ptr<ValueCursor<V>> further_pass() {
-    std::size_t idle = 0;
-    while (idle < further_.size() && further_[idle].use_count() > 1) ++idle;
-    if (idle == further_.size()) further_.push_back(std::make_shared<ValueCursor<V>>());
-    ValueCursor<V>& cursor = *further_[idle];
-    groups_->replay(cursor.replay);
-    cursor.pass = cursor.replay.get();
-    cursor.latest = &latest_;
-    cursor.decode();
-    return further_[idle];
   }
 
   /// The key of the value that any pass came to last.
   [[nodiscard]] Text latest_key() const { return latest_->key; }
 
  private:
+  [[gnu::noinline]] ValueCursor<V>* further_pass() {
+    std::size_t idle = 0;
+    while (idle < further_.size() && further_[idle]->holders > 0) ++idle;
+    if (idle == further_.size()) further_.push_back(std::make_unique<ValueCursor<V>>());
+    ValueCursor<V>& cursor = *further_[idle];
+    groups_->replay(cursor.replay);
+    cursor.pass = cursor.replay.get();
+    cursor.latest = &latest_;
+    cursor.decode();
+    return &cursor;
+  }
+
   GroupSource* groups_;
   const RecordPass* latest_;
   bool first_taken_ = false;
   ValueCursor<V> first_;
-  std::vector<std::shared_ptr<ValueCursor<V>>> further_;
+  std::vector<std::unique_ptr<ValueCursor<V>>> further_;
 };
 
 }  // namespace detail
@@ -118,7 +143,7 @@ class Values {
 
     [[gnu::always_inline]] Iterator& operator++() {
       if (--repeats_ != 0) return *this;
-      if (cursor_ != nullptr) {
+      if (cursor_) {
         check_current();
         repeats_ = cursor_->next() ? 1 : 0;
         moves_ = cursor_->moves;
@@ -146,7 +171,7 @@ class Values {
 
     /// Copies share a cursor, so one that is left behind would show a later value as its own.
     void check_current() const {
-      if (cursor_ != nullptr && moves_ != cursor_->moves) [[unlikely]] {
+      if (cursor_ && moves_ != cursor_->moves) [[unlikely]] {
         detail::throw_stale_iterator();
       }
     }
@@ -154,9 +179,8 @@ class Values {
     const V* value_ = nullptr;
     std::size_t repeats_ = 0;  // Of `*value_`; zero at the end.
     std::span<const V> rest_;
-    detail::ValueCursor<V>* cursor_ = nullptr;
+    detail::HeldCursor<V> cursor_;
     std::size_t moves_ = 0;
-    std::shared_ptr<detail::ValueCursor<V>> further_;
   };
 
   explicit Values(detail::GroupValues<V>& group) : group_(&group) {}
@@ -170,11 +194,7 @@ class Values {
       start.rest_ = {held_->rest.data(), held_->rest.size()};
       return start;
     }
-    start.cursor_ = group_->first_pass();
-    if (start.cursor_ == nullptr) [[unlikely]] {
-      start.further_ = group_->further_pass();
-      start.cursor_ = start.further_.get();
-    }
+    start.cursor_ = detail::HeldCursor<V>(group_->start_pass());
     start.value_ = &start.cursor_->value;
     start.moves_ = start.cursor_->moves;
     start.repeats_ = 1;

@@ -8,13 +8,13 @@ namespace millrace::detail {
 
 namespace {
 
-/// Enough for the records of a default split; more would leave the cache.
-constexpr std::size_t kLargestSorter = std::size_t{48} << 20;
+/// Enough for a default split of long lines. More would make fewer runs, but leave the cache.
+constexpr std::size_t kLargestSorter = std::size_t{12} << 20;
 
 std::size_t sorter_memory(const Shuffle& shuffle) {
   // With a combiner, there is also a table, or a sorted copy of the records.
   return std::min(shuffle.execution.budget().thread_share() / (shuffle.has_combiner() ? 3 : 2),
-                  kLargestSorter / (shuffle.has_combiner() ? 3 : 1));
+                  kLargestSorter / (shuffle.has_combiner() ? 2 : 1));
 }
 
 }  // namespace

@@ -78,8 +78,13 @@ class Order {
 
 /// The first `size` of eight padded bytes as a number that orders like them, zero-filled.
 inline std::uint64_t leading_bytes(const char* bytes, std::size_t size) {
-  const std::size_t half = 4 * std::min<std::size_t>(size, 8);  // Two shifts, as 64 is too far.
-  return __builtin_bswap64(load<std::uint64_t>(bytes)) & ~(~std::uint64_t{0} >> half >> half);
+  // A table, since compilers turn the arithmetic into a branch on the size.
+  static constexpr auto kMasks = [] {
+    std::array<std::uint64_t, 9> masks{};
+    for (std::size_t i = 1; i < masks.size(); ++i) masks[i] = ~std::uint64_t{0} << (64 - 8 * i);
+    return masks;
+  }();
+  return __builtin_bswap64(load<std::uint64_t>(bytes)) & kMasks[std::min<std::size_t>(size, 8)];
 }
 
 }  // namespace millrace::detail

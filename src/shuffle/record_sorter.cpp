@@ -6,13 +6,6 @@
 
 namespace millrace::detail {
 
-inline RecordSorter::Record RecordSorter::record_of(std::uint64_t entry) const {
-  const char* at = start_of(entry);
-  const std::size_t key_size = take_varint(at);
-  const std::size_t value_size = take_varint(at);
-  return {{at, key_size}, {at + key_size, value_size}};
-}
-
 std::size_t RecordSorter::sort(const std::stop_token& stop) {
   const std::size_t needed = 2 * count() * sizeof(std::uint64_t);
   if (entry_memory_.size() < needed) {
@@ -26,28 +19,58 @@ std::size_t RecordSorter::sort(const std::stop_token& stop) {
 }
 
 std::size_t RecordSorter::sort_by_bytes() {
+  // Most ties are a few records scattered over memory, so several wait for theirs together.
+  constexpr std::size_t kAtOnce = 32;
+  std::array<Tie, kAtOnce> batch{};
   std::size_t repeats = 0;
   ties_.push_back({entries_, 0});
   while (!ties_.empty()) {
-    const Tie tie = ties_.back();
-    ties_.pop_back();
-    repeats += break_tie(tie);
+    const std::span<Tie> taken(batch.data(), std::min(kAtOnce, ties_.size()));
+    for (Tie& tie : taken) {
+      tie = ties_.back();
+      ties_.pop_back();
+    }
+    fetch_records(taken);
+    for (const Tie& tie : taken) repeats += break_tie(tie);
   }
   return repeats;
 }
 
+void RecordSorter::fetch_records(std::span<const Tie> ties) const {
+  std::array<std::uint64_t, 1024> wanted;  // NOLINT(*-member-init): filled before use
+  std::size_t count = 0;
+  for (const Tie& tie : ties) {
+    const std::size_t taken = std::min(tie.entries.size(), wanted.size() - count);
+    std::copy_n(tie.entries.data(), taken, wanted.data() + count);
+    count += taken;
+  }
+  for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(&starts_[wanted[i] % kMostRecords]);
+  for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(start_of(wanted[i]) + 8);
+}
+
 std::size_t RecordSorter::break_tie(Tie tie) {
   const std::span<std::uint64_t> entries = tie.entries;
+  const char* const records = records_.data();
+  const std::uint32_t* const starts = starts_.data();
   const auto rest_of_key = [&](std::uint64_t entry) {
-    Text key = record_of(entry).key;
+    Text key = record_at(records + starts[entry % kMostRecords]).key;
     key.remove_prefix(tie.depth);
     return key;
   };
 
   // Bytes that all keys share, such as the start of a URL, would only waste passes.
-  Text shared = rest_of_key(entries[0]);
-  for (std::size_t i = 1; i < entries.size() && !shared.empty(); ++i) {
-    shared = shared.substr(0, common_prefix_padded(shared, rest_of_key(entries[i])));
+  const Text first_key = rest_of_key(entries[0]);
+  Text shared = first_key;
+  std::size_t longest = 0;
+  std::size_t seen = 1;
+  for (; seen < entries.size() && !shared.empty(); ++seen) {
+    const Text key = rest_of_key(entries[seen]);
+    shared = {shared.data(), common_prefix_padded(shared, key)};
+    longest = std::max(longest, key.size());
+  }
+  if (tie.depth > 0 && seen == entries.size() && shared.size() == first_key.size() &&
+      longest == shared.size()) {
+    return entries.size() - 1;  // They are all one key, as they are marked.
   }
   tie.depth += shared.size();
 
@@ -55,25 +78,29 @@ std::size_t RecordSorter::break_tie(Tie tie) {
   for (std::uint64_t& entry : entries) {
     const Text key = rest_of_key(entry);
     const std::uint64_t length = std::min<std::uint64_t>(key.size(), kContinues);
-    entry = leading_bytes(key.data(), std::min(key.size(), kKeyBytes)) | length << kNumberBits |
-            entry % kMostRecords;
+    entry = (leading_bytes(key.data(), length) & ~std::uint64_t{0} << 8 * (8 - kKeyBytes)) |
+            length << kNumberBits | entry % kMostRecords;
   }
   radix_sort<kNumberBits>(entries, entries_.data() + entries_.size());
 
+  // Ties among keys that continue are rare or long, so only they get a branch.
   std::size_t repeats = 0;
-  for (std::size_t first = 0; first < entries.size();) {
-    const std::uint64_t key = entries[first] >> kNumberBits;
-    entries[first] %= kMostRecords;
-    std::size_t end = first + 1;
-    for (; end < entries.size() && entries[end] >> kNumberBits == key; ++end) {
-      entries[end] = entries[end] % kMostRecords | kRepeatsKey;
+  std::uint64_t previous = ~std::uint64_t{0};
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const std::uint64_t key = entries[i] >> kNumberBits;
+    const bool ties = key == previous;
+    previous = key;
+    entries[i] = entries[i] % kMostRecords | (ties ? kRepeatsKey : 0);
+    if ((static_cast<int>(ties) & static_cast<int>(key % 8 == kContinues)) == 0) {
+      repeats += ties ? 1 : 0;
+      continue;
     }
-    if (end - first > 1 && key % 8 == kContinues) {
-      ties_.push_back({entries.subspan(first, end - first), tie.depth + kKeyBytes});
-    } else {
-      repeats += end - first - 1;
+    const std::size_t first = i - 1;
+    while (i + 1 < entries.size() && entries[i + 1] >> kNumberBits == key) {
+      ++i;
+      entries[i] = entries[i] % kMostRecords | kRepeatsKey;
     }
-    first = end;
+    ties_.push_back({entries.subspan(first, i + 1 - first), tie.depth + kKeyBytes});
   }
   return repeats;
 }

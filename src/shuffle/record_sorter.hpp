@@ -17,7 +17,9 @@ class RecordSorter {
     char* at = records_.room(2 * kLongestVarint + key_size + value.size());
     starts_.push_back(static_cast<std::uint32_t>(at - records_.data()));
     at = order_.put_prefix(put_varint(put_varint(at, key_size), value.size()), partition);
-    records_.end_at(Buffer::copy_to(Buffer::copy_to(at, key), value));
+    const bool padded = current_block.index_of(key.data()) < current_block.size;
+    at = padded ? copy_padded(at, key) : Buffer::copy_to(at, key);
+    records_.end_at(Buffer::copy_to(at, value));
   }
 
   [[nodiscard]] std::size_t count() const { return starts_.size(); }
@@ -53,8 +55,14 @@ class RecordSorter {
   [[nodiscard]] const char* start_of(std::uint64_t entry) const {
     return records_.data() + starts_[entry % kMostRecords];
   }
-  [[nodiscard]] Record record_of(std::uint64_t entry) const;
+  static Record record_at(const char* at) {
+    const std::size_t key_size = take_varint(at);
+    const std::size_t value_size = take_varint(at);
+    return {{at, key_size}, {at + key_size, value_size}};
+  }
+  [[nodiscard]] Record record_of(std::uint64_t entry) const { return record_at(start_of(entry)); }
   std::size_t sort_by_bytes();
+  void fetch_records(std::span<const Tie> ties) const;
   std::size_t break_tie(Tie tie);
   std::size_t sort_by_comparator(const std::stop_token& stop);
 
@@ -64,7 +72,7 @@ class RecordSorter {
   std::vector<std::uint32_t> starts_;
   Pages entry_memory_;
   std::span<std::uint64_t> entries_;
-  std::vector<Tie> ties_;
+  std::vector<Tie> ties_;  // Those still to break.
 };
 
 }  // namespace millrace::detail

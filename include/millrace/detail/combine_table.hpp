@@ -126,7 +126,7 @@ class CombineTable final : public KeyQueue<V> {
       entry.key.low = PackedKey::location(queued_keys_.size(), key.size());
       entry.key.high = PackedKey::long_high(key);
       entry.value = value;
-      __builtin_prefetch(view_.links + (entry.key.long_hash() >> view_.shift));
+
       queued_keys_.append(key);
       if (long_count_ == kLongBatch) fold_long_batch();
     });
@@ -136,7 +136,11 @@ class CombineTable final : public KeyQueue<V> {
     const std::span<Entry> batch(long_batch_.data(), std::exchange(long_count_, 0));
     const View view = view_;
     for (Entry& entry : batch) {
-      entry.place = view.links[entry.key.long_hash() >> view.shift] & kSlotMask;
+      entry.place = entry.key.long_hash() >> view.shift;
+      __builtin_prefetch(view.links + entry.place);
+    }
+    for (Entry& entry : batch) {
+      entry.place = view.links[entry.place] & kSlotMask;
       __builtin_prefetch(view.slots + entry.place);
     }
     for (const Entry& entry : batch) {
