@@ -50,6 +50,7 @@ class Job : public detail::JobSetters<Job<M, R>> {
   using OutputKey = typename LastStage::OutputKey;
   using OutputValue = typename LastStage::OutputValue;
 
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved
   explicit Job(std::string name) : Setters(detail::Plan()) {
     plan_.settings.name = std::move(name);
   }

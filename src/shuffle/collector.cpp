@@ -35,10 +35,20 @@ Collector::Collector(Shuffle& shuffle, Counters& counters, bool follows_table)
                 }),
       late_records_(shuffle.order, sorter_memory(shuffle) / 2) {
   if (shuffle.samples_keys()) sample_.emplace(shuffle.order, shuffle.execution.settings.reducers);
+  if (shuffle.execution.settings.reducers == 1 && flush_after_ == 0)
+    simple_below_ = largest_record_;
 }
 
 void Collector::add(Text key, Text value) {
-  if (key.size() + value.size() > largest_record_) [[unlikely]] {
+  if (key.size() + value.size() >= simple_below_) return add_with_care(key, value);
+  sorter_.add(0, key, value);
+  if (sorter_.is_full()) [[unlikely]] {
+    flush();
+  }
+}
+
+[[gnu::noinline]] void Collector::add_with_care(Text key, Text value) {
+  if (key.size() + value.size() >= largest_record_) [[unlikely]] {
     throw JobError(
         fmt::format("a record of {} bytes does not fit the memory budget; give a larger "
                     "--memory (4 times the record)",

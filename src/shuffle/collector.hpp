@@ -19,6 +19,7 @@ class Collector final : public RecordSink {
   void finish();
 
  private:
+  void add_with_care(Text key, Text value);
   [[nodiscard]] std::size_t partition_of(Text key, Text value) const;
   void flush();
   void flush_late_records();
@@ -27,7 +28,8 @@ class Collector final : public RecordSink {
   Shuffle& shuffle_;
   bool follows_table_;
   std::size_t largest_record_;
-  std::size_t flush_after_;  // Records; a limit only while the combiner is being checked.
+  std::size_t flush_after_;       // Records; a limit only while the combiner is being checked.
+  std::size_t simple_below_ = 0;  // Smaller records need no partition, sample or limit.
   Shuffle::Position position_{};
   std::optional<KeySample> sample_;
 

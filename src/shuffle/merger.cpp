@@ -23,8 +23,10 @@ inline Merger::Node Merger::node_of(std::size_t index, bool ended) const {
   return {leading_bytes(bytes, size), leading_bytes(bytes + 8, second) | length | index};
 }
 
+template <bool MayTie>
 inline bool Merger::wins(const Node& a, const Node& b) const {
-  if (((a.high ^ b.high) | ((a.low ^ b.low) >> kIndexBits) | (~b.low & kLong)) == 0) [[unlikely]] {
+  if (MayTie && ((a.high ^ b.high) | ((a.low ^ b.low) >> kIndexBits) | (~b.low & kLong)) == 0)
+      [[unlikely]] {
     return wins_by_whole_key(a.low & kIndexMask, b.low & kIndexMask);
   }
   return (__uint128_t{a.high} << 64 | a.low) < (__uint128_t{b.high} << 64 | b.low);
@@ -42,11 +44,13 @@ bool Merger::wins_by_whole_key(std::size_t a, std::size_t b) const {
 Merger::Node Merger::build(std::size_t position) {
   if (position >= count_) {
     const std::size_t index = position - count_;
-    return node_of(index, leaves_[index].cursor.next() == Step::end);
+    const Node node = node_of(index, leaves_[index].cursor.next() == Step::end);
+    lengths_seen_ |= node.low;
+    return node;
   }
   const Node left = build(2 * position);
   const Node right = build(2 * position + 1);
-  const bool left_wins = wins(left, right);
+  const bool left_wins = wins<true>(left, right);
   losers_[position] = left_wins ? right : left;
   return left_wins ? left : right;
 }
@@ -56,6 +60,7 @@ bool Merger::open(const MergeInput& input) {
   if (count_ == 0) return false;
   if (leaves_.size() < count_) leaves_.resize(count_);
   losers_.resize(count_);
+  lengths_seen_ = 0;
   shared_prefix_ = input.shared_prefix;
   for (std::size_t i = 0; i < count_; ++i) leaves_[i].cursor.open(input.slices[i], input.read_size);
   winner_ = build(1);
@@ -63,21 +68,29 @@ bool Merger::open(const MergeInput& input) {
   return (winner_.low & kEnded) == 0;
 }
 
-Step Merger::replace_top(bool ended) {
-  const Node before = winner_;
-  const std::size_t index = before.low & kIndexMask;
-  Node rising = node_of(index, ended);
+template <bool MayTie>
+[[gnu::always_inline]] inline Merger::Node Merger::play_up(Node rising, std::size_t index) {
   Node* const losers = losers_.data();
   for (std::size_t position = (count_ + index) / 2; position > 0; position /= 2) {
     const Node waiting = losers[position];
     // Swaps by masks: who wins is a coin toss that a branch would lose half the time.
-    const std::uint64_t swap = 0 - static_cast<std::uint64_t>(wins(rising, waiting));
+    const std::uint64_t swap = 0 - static_cast<std::uint64_t>(wins<MayTie>(rising, waiting));
     const std::uint64_t high = (waiting.high ^ rising.high) & swap;
     const std::uint64_t low = (waiting.low ^ rising.low) & swap;
     losers[position].high = rising.high ^ high;
     losers[position].low = rising.low ^ low;
     rising = {waiting.high ^ high, waiting.low ^ low};
   }
+  return rising;
+}
+
+Step Merger::replace_top(bool ended) {
+  const Node before = winner_;
+  const std::size_t index = before.low & kIndexMask;
+  Node rising = node_of(index, ended);
+  lengths_seen_ |= rising.low;
+  rising =
+      (lengths_seen_ & kLong) != 0 ? play_up<true>(rising, index) : play_up<false>(rising, index);
   winner_.high = rising.high;
   winner_.low = rising.low;
   top_ = &leaves_[rising.low & kIndexMask];

@@ -66,9 +66,12 @@ class Merger {
   static constexpr std::uint64_t kEnded = std::uint64_t{0x80} << kIndexBits;
 
   [[nodiscard]] Node node_of(std::size_t index, bool ended) const;
+  template <bool MayTie>
   [[nodiscard]] bool wins(const Node& a, const Node& b) const;
   [[nodiscard]] bool wins_by_whole_key(std::size_t a, std::size_t b) const;
   Node build(std::size_t position);
+  template <bool MayTie>
+  Node play_up(Node rising, std::size_t index);
   Step replace_top(bool ended);
 
   const Order& order_;
@@ -76,6 +79,7 @@ class Merger {
   std::size_t count_ = 0;
   std::vector<Node> losers_;
   Node winner_{};
+  std::uint64_t lengths_seen_ = 0;  // Until it has `kLong`, nodes settle every comparison.
   Leaf* top_ = nullptr;
   std::size_t shared_prefix_ = 0;
   std::uint64_t mark_ = 0;

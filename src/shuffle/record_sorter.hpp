@@ -12,7 +12,7 @@ class RecordSorter {
  public:
   RecordSorter(const Order& order, std::size_t memory) : order_(order), memory_(memory) {}
 
-  void add(std::size_t partition, Text key, Text value) {
+  [[gnu::always_inline]] void add(std::size_t partition, Text key, Text value) {
     const std::size_t key_size = order_.prefix_size() + key.size();
     char* at = records_.room(2 * kLongestVarint + key_size + value.size());
     starts_.push_back(static_cast<std::uint32_t>(at - records_.data()));

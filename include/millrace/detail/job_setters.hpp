@@ -9,14 +9,13 @@ namespace millrace::detail {
 template <class Self>
 class JobSetters : public AnyJob {
  public:
-// NOLINTBEGIN(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses, performance-unnecessary-value-param)
 #define MILLRACE_SETTER(NAME, TYPE, EFFECT) \
   Self& NAME(TYPE value)& {                 \
     plan_.settings.EFFECT;                  \
     return static_cast<Self&>(*this);       \
   }                                         \
   Self NAME(TYPE value)&& { return std::move(NAME(std::move(value))); }
-  // NOLINTEND(bugprone-macro-parentheses)
 
   /// Adds a file, directory or glob.
   MILLRACE_SETTER(input, std::filesystem::path, inputs.push_back(std::move(value)))
@@ -40,6 +39,7 @@ class JobSetters : public AnyJob {
   MILLRACE_SETTER(on_finish, std::function<void(const JobResult&)>, on_finish = std::move(value))
   MILLRACE_SETTER(runtime, std::shared_ptr<Runtime>, runtime = std::move(value))
 #undef MILLRACE_SETTER
+  // NOLINTEND(bugprone-macro-parentheses, performance-unnecessary-value-param)
 
   /// Sets a key of the configuration that tasks see.
   Self& set(std::string key, std::string value) & {

@@ -43,11 +43,13 @@ void print(Buffer& out, const T& value) {
 }
 
 template <class K, class V>
-void print_line(Buffer& out, const K& key, Text separator, const V& value) {
+inline void print_line(Buffer& out, const K& key, Text separator, const V& value) {
   constexpr bool kHasKey = !std::same_as<K, Null>;
   constexpr bool kHasValue = !std::same_as<V, Null>;
   print(out, key);
-  if constexpr (kHasKey && kHasValue) out.append(separator);
+  if constexpr (kHasKey && kHasValue) {
+    separator.size() == 1 ? out.push_back(separator[0]) : out.append(separator);
+  }
   print(out, value);
   if constexpr (kHasKey || kHasValue) out.push_back('\n');
 }
