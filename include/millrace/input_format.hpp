@@ -16,6 +16,7 @@ struct Block {
   std::uint64_t offset = 0;  ///< Of `bytes` in the file, after decompression and decoding.
   Text header;               ///< What `header_length` took off the start of the file.
   const std::filesystem::path* file = nullptr;
+  std::size_t memory = 0;  ///< The most bytes that a format which decompresses may expand it to.
 };
 
 /// The records that an input format finds in a block.

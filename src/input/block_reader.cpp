@@ -35,7 +35,7 @@ const Block* BlockReader::next() {
 }
 
 std::size_t BlockReader::whole_records() {
-  block_ = {unread(), offset_, header_, &file_};
+  block_ = {unread(), offset_, header_, &file_, options_.budget->largest_expansion()};
   return block_.bytes.empty() ? 0 : format_.whole_records(block_, at_end_);
 }
 

@@ -37,6 +37,10 @@ class MemoryBudget {
 
   /// A record is copied a few times on its way through, and all copies must fit.
   [[nodiscard]] std::size_t largest_record() const { return std::max(total_ / 8, 2 * kSmallest); }
+  /// What one block of input may expand to, on every thread at once.
+  [[nodiscard]] std::size_t largest_expansion() const {
+    return std::max(std::min(thread_share_, largest_record()), 8 * kSmallest);
+  }
   [[nodiscard]] std::size_t largest_without_permit() const {
     return std::max(thread_share_ / 8, kSmallest / 4);
   }
