@@ -3,6 +3,8 @@
 // Everything that a job program needs.
 
 #include <millrace/combiner.hpp>
+#include <millrace/formats/csv.hpp>
+#include <millrace/formats/sequence_file.hpp>
 #include <millrace/formats/simple.hpp>
 #include <millrace/job.hpp>
 #include <millrace/mapper.hpp>

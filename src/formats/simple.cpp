@@ -1,21 +1,17 @@
 #include <fmt/core.h>
 
-#include <millrace/error.hpp>
 #include <millrace/formats/simple.hpp>
+
+#include "formats/bad_input.hpp"
 
 namespace millrace {
 
-namespace {
-
-void require(bool holds, const char* problem) {
-  if (!holds) throw JobError(problem, JobError::Kind::bad_settings);
-}
-
-}  // namespace
+using detail::require_setting;
 
 KeyValueTextInputFormat::KeyValueTextInputFormat(std::string separator, std::string delimiter)
     : separator_(std::move(separator)), lines_(std::move(delimiter)) {
-  require(!separator_.empty(), "KeyValueTextInputFormat needs a separator of at least one byte");
+  require_setting(!separator_.empty(),
+                  "KeyValueTextInputFormat needs a separator of at least one byte");
 }
 
 Framing::Splitting KeyValueTextInputFormat::splitting() const { return lines_.splitting(); }
@@ -42,7 +38,7 @@ void KeyValueTextInputFormat::parse(const Block& block, Records<Text, Text>& rec
 }
 
 NLineInputFormat::NLineInputFormat(std::size_t lines) : lines_(lines) {
-  require(lines > 0, "NLineInputFormat needs at least one line for each split");
+  require_setting(lines > 0, "NLineInputFormat needs at least one line for each split");
 }
 
 std::size_t NLineInputFormat::whole_records(const Block& block, bool at_end) const {
@@ -58,7 +54,7 @@ std::size_t NLineInputFormat::whole_records(const Block& block, bool at_end) con
 }
 
 FixedLengthInputFormat::FixedLengthInputFormat(std::size_t length) : length_(length) {
-  require(length > 0, "FixedLengthInputFormat needs a record length of at least one byte");
+  require_setting(length > 0, "FixedLengthInputFormat needs a record length of at least one byte");
 }
 
 std::size_t FixedLengthInputFormat::whole_records(const Block& block, bool /*at_end*/) const {
@@ -70,10 +66,10 @@ void FixedLengthInputFormat::parse(const Block& block, Records<Offset, Text>& re
     const std::uint64_t offset = block.offset + start;
     const Text record = block.bytes.substr(start, length_);
     if (record.size() < length_) {
-      throw JobError(fmt::format("the file ends after {} of this record's {} bytes; it is "
-                                 "truncated, or the record length is wrong",
-                                 record.size(), length_),
-                     JobError::Kind::failed, {{}, {}, offset});
+      detail::throw_bad_input(offset,
+                              fmt::format("the file ends after {} of this record's {} bytes; it is "
+                                          "truncated, or the record length is wrong",
+                                          record.size(), length_));
     }
     records.add(offset, static_cast<Offset>(offset), record);
   }
