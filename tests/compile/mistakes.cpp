@@ -1,0 +1,83 @@
+// Compiles as it is. With -DMISTAKES, each "error:" comment must be among the compiler's errors.
+
+#include <millrace/millrace.hpp>
+namespace mr = millrace;
+
+#ifdef MISTAKES
+#define RIGHT_OR_WRONG(right, wrong) wrong
+#else
+#define RIGHT_OR_WRONG(right, wrong) right
+#endif
+
+using Lines = mr::Mapper<mr::Offset, mr::Text, mr::Text, int>;
+using Counts = mr::Reducer<mr::Text, int, mr::Text, int>;
+
+auto words() { return mr::Job("words").mapper<mr::TokenCounterMapper>(); }
+
+// error: must be the mapper's output types
+auto stage_types = words().reducer < mr::RIGHT_OR_WRONG(IntSumReducer, LongSumReducer) < >> ();
+
+// error: A combiner must write the same key and value types as it reads
+struct Widens : mr::Reducer<mr::Text, int, mr::Text, RIGHT_OR_WRONG(int, double)> {
+  void reduce(mr::Text, Values, Context&) override {}
+};
+auto combiner_types = words().combiner<Widens>();
+
+// error: map must be a public or protected
+struct MapsInts : Lines {
+  void map(RIGHT_OR_WRONG(mr::Offset, int), mr::Text, Context&) {}
+};
+auto map_signature = mr::Job("").mapper<MapsInts>();
+
+// error: must override map or run
+struct Misspelt : Lines {
+  void RIGHT_OR_WRONG(map, Map)(mr::Offset, mr::Text, Context&) {}
+};
+auto map_missing = mr::Job("").mapper<Misspelt>();
+
+// error: reduce must be a public or protected
+class ReducesStrings : public Counts {
+ protected:
+  void reduce(RIGHT_OR_WRONG(mr::Text, const std::string&), Values, Context&) {}
+};
+auto reduce_signature = words().reducer<ReducesStrings>();
+
+// error: setup must be a public or protected
+// error: run must be a public or protected
+// error: cleanup must be a public or protected
+struct LacksContexts : Counts {
+  void setup(RIGHT_OR_WRONG(Context&, )) {}
+  void run(Context&) RIGHT_OR_WRONG(, const) {}
+  void cleanup(RIGHT_OR_WRONG(Context&, const Context&)) {}
+};
+auto lifecycle_signatures = words().reducer<LacksContexts>();
+
+// error: must take its total by reference
+auto total_by_value = words().combiner([](RIGHT_OR_WRONG(int&, int) total, int n) { total += n; });
+
+// error: A float written to an integer
+void float_to_integer(Lines::Context& context) { context.write("x", RIGHT_OR_WRONG(1, 1.5)); }
+
+// error: A Combiner's total outlives the text
+struct Longest : mr::Combiner<int, RIGHT_OR_WRONG(std::string, mr::Text)> {};
+
+// error: A collected result outlives the job's text
+void collect_views() { (void)words().collect<RIGHT_OR_WRONG(std::string, mr::Text), int>(); }
+
+// error: A stage setter returns a new job and its result must be kept
+void set_on_named_job() {
+  auto job = words();
+  (void)RIGHT_OR_WRONG(mr::Job(job), job).reducer<Counts>();
+}
+
+// error: nodiscard
+void drop_stage() { RIGHT_OR_WRONG((void), ) words().reducer<Counts>(); }
+
+// error: returns bool, not -1, 0 or 1
+auto three_way = words().sort_comparator(
+    [](mr::Text a, mr::Text b) { return RIGHT_OR_WRONG(a < b, a.compare(b)); });
+
+// error: less than the key's fields
+using Pair = std::pair<int, int>;
+auto whole_key =
+    mr::Job("").mapper<mr::Mapper<Pair, int, Pair, int>>().group_by<RIGHT_OR_WRONG(1, 2)>();
