@@ -203,7 +203,8 @@ class Job : public detail::JobSetters<Job<M, R>> {
   /// Sorts keys by `less(a, b)`, a strict weak order. `Descending` fields are much faster.
   template <class Less>
   Job& sort_comparator(Less less) & {
-    plan_.order.less = detail::key_relation<Key>(std::move(less));
+    plan_.order.less = detail::key_relation<Key>(less);
+    plan_.order.sort = detail::key_sorter<Key>(std::move(less));
     return *this;
   }
 

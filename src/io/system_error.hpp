@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string_view>
 
+#include <millrace/detail/task.hpp>
 #include <millrace/error.hpp>
 
 namespace millrace::detail {
@@ -14,8 +15,6 @@ namespace millrace::detail {
 
 /// The `errno` behind an error from `throw_system_error`; zero for any other.
 int system_error_of(const JobError& error);
-
-[[noreturn]] void throw_stopped();
 
 /// Repeats a system call that a signal interrupted.
 template <class Call>

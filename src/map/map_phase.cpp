@@ -102,6 +102,8 @@ class MapWorker {
       task.failed_offset.reset();
       writer_.finish();
     } catch (...) {
+      // The table combines in batches, so the current record is not to blame.
+      if (table_task_.failure) task.failed_offset.reset();
       rethrow_from_task("map task " + std::to_string(task.number), task);
     }
     records_read_ += task.records_read;

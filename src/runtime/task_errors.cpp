@@ -53,7 +53,7 @@ void rethrow_from_task(const std::string& name, const Task& task) {
   const std::string preface =
       task.failed_key ? fmt::format("at key {:?}: ", task.failed_key->substr(0, kLongestKeyShown))
                       : "";
-  rethrow_with(preface, {name, task.file, task.failed_offset});
+  rethrow_with(preface, {name, task.file, task.file.empty() ? std::nullopt : task.failed_offset});
 }
 
 void rethrow_from_combiner(const std::type_info& combiner) {

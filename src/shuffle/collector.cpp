@@ -84,7 +84,7 @@ void Collector::finish() {
 
 void Collector::flush() {
   if (sorter_.count() == 0) return;
-  const std::size_t repeats = sorter_.sort(shuffle_.execution.stop());
+  const std::size_t repeats = sorter_.sort();
   if (shuffle_.has_combiner() && (!follows_table_ || repeats > sorter_.count() / 2)) {
     sorter_.write(uncombined_);
     const Run sorted = uncombined_.finish();
@@ -98,7 +98,7 @@ void Collector::flush() {
 }
 
 void Collector::flush_late_records() {
-  late_records_.sort(shuffle_.execution.stop());
+  late_records_.sort();
   late_records_.write(writer_);
   hand_in();
 }

@@ -6,7 +6,7 @@
 
 namespace millrace::detail {
 
-std::size_t RecordSorter::sort(const std::stop_token& stop) {
+std::size_t RecordSorter::sort() {
   const std::size_t needed = 2 * count() * sizeof(std::uint64_t);
   if (entry_memory_.size() < needed) {
     entry_memory_ = {};
@@ -15,7 +15,7 @@ std::size_t RecordSorter::sort(const std::stop_token& stop) {
   entries_ = {reinterpret_cast<std::uint64_t*>(entry_memory_.data()), count()};
   std::iota(entries_.begin(), entries_.end(), 0);
   if (count() < 2) return 0;
-  return order_.is_by_bytes() ? sort_by_bytes() : sort_by_comparator(stop);
+  return order_.is_by_bytes() ? sort_by_bytes() : sort_by_comparator();
 }
 
 std::size_t RecordSorter::sort_by_bytes() {
@@ -105,12 +105,16 @@ std::size_t RecordSorter::break_tie(Tie tie) {
   return repeats;
 }
 
-std::size_t RecordSorter::sort_by_comparator(const std::stop_token& stop) {
+std::size_t RecordSorter::sort_by_comparator() {
   const auto key = [this](std::uint64_t entry) { return record_of(entry).key; };
-  std::stable_sort(entries_.begin(), entries_.end(), [&](std::uint64_t a, std::uint64_t b) {
-    check_stop(stop);
-    return order_.less(key(a), key(b));
-  });
+  for (std::uint64_t& entry : entries_) entry |= order_.partition_of(key(entry)) << kNumberBits;
+  radix_sort<kNumberBits>(entries_, entries_.data() + entries_.size());
+  for (auto first = entries_.begin(); first != entries_.end();) {
+    const auto end = std::upper_bound(first, entries_.end(), *first | (kMostRecords - 1));
+    order_.keys().sort({first, end},
+                       [&](std::uint64_t entry) { return order_.key_of(key(entry)); });
+    first = end;
+  }
   std::size_t repeats = 0;
   for (std::size_t i = 1; i < entries_.size(); ++i) {
     if (key(entries_[i]) != key(entries_[i - 1])) continue;

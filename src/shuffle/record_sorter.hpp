@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <stop_token>
 
 #include "shuffle/run.hpp"
 
@@ -10,7 +9,8 @@ namespace millrace::detail {
 /// Collects records and writes them in order, those with equal keys as they came.
 class RecordSorter {
  public:
-  RecordSorter(const Order& order, std::size_t memory) : order_(order), memory_(memory) {}
+  RecordSorter(const Order& order, std::size_t memory)
+      : order_(order), memory_(order.is_by_bytes() ? memory : memory / kDecodingCost) {}
 
   [[gnu::always_inline]] void add(std::size_t partition, Text key, Text value) {
     const std::size_t key_size = order_.prefix_size() + key.size();
@@ -28,7 +28,7 @@ class RecordSorter {
   }
 
   /// Returns how many records have the same key as the one before.
-  std::size_t sort(const std::stop_token& stop);
+  std::size_t sort();
   /// After `sort`; leaves the sorter empty.
   void write(RunWriter& writer);
 
@@ -39,6 +39,8 @@ class RecordSorter {
   static constexpr std::size_t kMostRecords = std::size_t{1} << kNumberBits;
   static constexpr std::size_t kKeyBytes = 5;
   static constexpr std::size_t kIndexBytes = sizeof(std::uint32_t) + 2 * sizeof(std::uint64_t);
+  /// A comparator sorts decoded copies of the keys, which take about this many times the memory.
+  static constexpr std::size_t kDecodingCost = 4;
   /// In a sorted entry, in place of the key bytes.
   static constexpr std::uint64_t kRepeatsKey = std::uint64_t{1} << 63;
 
@@ -64,7 +66,7 @@ class RecordSorter {
   std::size_t sort_by_bytes();
   void fetch_records(std::span<const Tie> ties) const;
   std::size_t break_tie(Tie tie);
-  std::size_t sort_by_comparator(const std::stop_token& stop);
+  std::size_t sort_by_comparator();
 
   const Order& order_;
   std::size_t memory_;

@@ -47,7 +47,28 @@ std::function<bool(Text, Text)> key_relation(F relation) {
                     std::same_as<std::invoke_result_t<const F&, const K&, const K&>, bool>,
                 "A comparator takes two of the mapper's keys and returns bool, not -1, 0 or 1.");
   return [relation = std::move(relation)](Text a, Text b) -> bool {
-    return relation(DecodedKey<K>().decode(a), DecodedKey<K>().decode(b));
+    if constexpr (std::same_as<K, Text>) {
+      return relation(a, b);
+    } else {
+      return relation(DecodedKey<K>().decode(a), DecodedKey<K>().decode(b));
+    }
+  };
+}
+
+template <class K, class Less>
+auto key_sorter(Less less) {
+  return [less = std::move(less)](std::span<std::uint64_t> records,
+                                  const std::function<Text(std::uint64_t)>& key_of) {
+    Scratch scratch;
+    std::vector<std::pair<K, std::uint64_t>> keyed(records.size());
+    for (std::size_t i = 0; i < records.size(); ++i) {
+      Text bytes = key_of(records[i]);
+      take_key(bytes, keyed[i].first, scratch);
+      keyed[i].second = records[i];
+    }
+    std::stable_sort(keyed.begin(), keyed.end(),
+                     [&](const auto& a, const auto& b) { return less(a.first, b.first); });
+    for (std::size_t i = 0; i < records.size(); ++i) records[i] = keyed[i].second;
   };
 }
 

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <typeinfo>
 
 #include <millrace/detail/block_source.hpp>
@@ -47,6 +48,8 @@ struct CombineStage {
 /// Order and grouping of encoded keys. Every thread calls these at once.
 struct KeyOrder {
   std::function<bool(Text, Text)> less;  ///< Unset for the order of the bytes.
+  /// Sorts records stably by `less`, given how to find their keys; it decodes each only once.
+  std::function<void(std::span<std::uint64_t>, const std::function<Text(std::uint64_t)>&)> sort;
   std::function<bool(Text, Text)> same_group;
   /// How many leading bytes of a key decide its group. Unset for all of them.
   std::function<std::size_t(Text)> group_length;
