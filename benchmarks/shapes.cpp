@@ -71,6 +71,12 @@ struct PullSums : mr::Reducer<mr::Text, Count, mr::Text, Count> {
   }
 };
 
+struct Fields : mr::Mapper<mr::Offset, mr::CsvRow, mr::Text, Count> {
+  void map(mr::Offset, const mr::CsvRow& row, Context& context) override {
+    for (mr::Text field : row) context.write(field, 1);
+  }
+};
+
 template <class Mapper, class Combiner = mr::LongSumReducer<typename Mapper::OutputKey>,
           class Reducer = mr::LongSumReducer<typename Mapper::OutputKey>>
 auto counting() {
@@ -121,6 +127,22 @@ void in_memory(const mr::CommandLine& command) {
   std::ofstream(command.output()) << counts.size() << " distinct words\n";
 }
 
+void csv(const mr::CommandLine& command) {
+  command.only_step(counting<Fields>().input_format(mr::CsvInputFormat())).run();
+}
+
+void sequence_file(const mr::CommandLine& command) {
+  const std::filesystem::path words = command.output().string() + ".words";
+  auto write = mr::Job("write").mapper<Words>();
+  write.output_format(mr::SequenceFileOutputFormat<mr::Text, Count>());
+  command.first_step(write).reducers(0).output(words).run();
+
+  auto read = counting<mr::Mapper<mr::Text, Count, mr::Text, Count>>();
+  read.input(words).input_format(mr::SequenceFileInputFormat<mr::Text, Count>());
+  command.last_step(read).run();
+  std::filesystem::remove_all(words);
+}
+
 void run_shape(const mr::CommandLine& command) {
   const std::map<std::string, void (*)(const mr::CommandLine&)> shapes = {
       {"string-keys", count<Keys<as_string>>},
@@ -134,6 +156,8 @@ void run_shape(const mr::CommandLine& command) {
       {"overridden-run", count<PullWords, PullSums, PullSums>},
       {"lambdas", lambdas},
       {"in-memory", in_memory},
+      {"csv", csv},
+      {"sequence-file", sequence_file},
   };
   if (const auto shape = shapes.find(command.get("SHAPE")); shape != shapes.end()) {
     return shape->second(command);
