@@ -276,6 +276,8 @@ TEST_F(SequenceFile, BombsAreRefused) {
   for (int i = 0; i < 20'000; ++i) bomb += megabyte;
   const std::string records = header("Text", "LongWritable", "ZStandardCodec");
   expect_refused(records + record(text("a"), bomb), records.size(), "expands to more than");
+  expect_refused(records + record(text("a"), "\x28\xb5\x2f\xfd\0\xa0\1\0\0"s), records.size(),
+                 "zstd window");
 
   const std::string blocks = header("Text", "LongWritable", "ZStandardCodec", true);
   const std::string rest = text(zstd("")) + text(zstd("")) + text(zstd(""));

@@ -122,8 +122,8 @@ class Expander {
  private:
   template <class Take>
   void stream(Text compressed, Take take) const {
-    const auto source =
-        decompress(std::make_unique<MemorySource>(compressed), suffix_of(codec_), window_limit());
+    const auto source = decompress(std::make_unique<MemorySource>(compressed), suffix_of(codec_),
+                                   window_limit(), Window::declared);
     std::array<char, std::size_t{64} << 10> piece;  // NOLINT(*-member-init): filled before use
     while (true) {
       std::size_t count = 0;

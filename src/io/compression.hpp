@@ -15,6 +15,9 @@ namespace millrace::detail {
 /// Enough for `xz -9` and `zstd --long`.
 inline constexpr std::size_t kDefaultWindowLimit = std::size_t{128} << 20;
 
+/// Which window a limit applies to: a zstd decoder reserves the one declared, whether used or not.
+enum class Window { filled, declared };
+
 /// Whether the name ends in `.gz`, `.bz2`, `.zst`, `.xz` or `.deflate`, in any case.
 bool is_compressed(const std::filesystem::path& file);
 
@@ -23,7 +26,8 @@ bool is_compressed(const std::filesystem::path& file);
 /// more history than `window_limit` bytes, or 8 MiB if that is more; the rest takes under 4 MiB.
 std::unique_ptr<ByteSource> decompress(std::unique_ptr<ByteSource> source,
                                        const std::filesystem::path& file,
-                                       std::size_t window_limit = kDefaultWindowLimit);
+                                       std::size_t window_limit = kDefaultWindowLimit,
+                                       Window window = Window::filled);
 
 /// Such as `.gz`; empty for `Compression::none`.
 std::string_view suffix_of(Compression codec);

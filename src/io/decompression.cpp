@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <new>
 #include <span>
@@ -54,6 +55,8 @@ class Decoder {
   /// Advances both spans past what it used; `in` is empty only at the end of the file. Returns
   /// whether the file may end here, with all its output delivered.
   virtual bool decode(Bytes& in, Bytes& out) = 0;
+
+  virtual void limit_declared_window(std::size_t /*bytes*/) {}
   /// What it has allocated, where the file decides that. Output touches it only little by little.
   [[nodiscard]] virtual std::size_t memory() const { return 0; }
 };
@@ -122,12 +125,19 @@ class ZstdDecoder final : public Decoder {
   }
   ~ZstdDecoder() override { ZSTD_freeDCtx(context_); }
 
+  void limit_declared_window(std::size_t bytes) override {
+    ZSTD_DCtx_setParameter(context_, ZSTD_d_windowLogMax, static_cast<int>(std::log2(bytes)));
+  }
+
   bool decode(Bytes& in, Bytes& out) override {
     ZSTD_inBuffer input{in.data(), in.size(), 0};
     ZSTD_outBuffer output{out.data(), out.size(), 0};
     const std::size_t status = ZSTD_decompressStream(context_, &output, &input);
     const ZSTD_ErrorCode error = ZSTD_getErrorCode(status);
     if (error == ZSTD_error_memory_allocation) throw std::bad_alloc();
+    if (error == ZSTD_error_frameParameter_windowTooLarge) {
+      throw BadData("it declares a zstd window that does not fit a thread's memory");
+    }
     if (error != ZSTD_error_no_error) throw_corrupt("zstd");
     in = in.subspan(input.pos);
     out = out.subspan(output.pos);
@@ -299,11 +309,13 @@ bool is_compressed(const std::filesystem::path& file) {
 }
 
 std::unique_ptr<ByteSource> decompress(std::unique_ptr<ByteSource> source,
-                                       const std::filesystem::path& file,
-                                       std::size_t window_limit) {
+                                       const std::filesystem::path& file, std::size_t window_limit,
+                                       Window window) {
   const Format* format = format_of(file.native());
   if (format == nullptr) return source;
-  return std::make_unique<DecompressingSource>(std::move(source), format->make_decoder(), file,
+  std::unique_ptr<Decoder> decoder = format->make_decoder();
+  if (window == Window::declared) decoder->limit_declared_window(window_limit);
+  return std::make_unique<DecompressingSource>(std::move(source), std::move(decoder), file,
                                                window_limit);
 }
 
