@@ -74,6 +74,12 @@ TEST_F(Formats, NLineGivesEachMapperNLinesEvenFromACompressedFile) {
   }
 }
 
+TEST_F(Formats, TheLineAfterAByteOrderMarkIsAtOffsetZeroAsInHadoop) {
+  write("in", "\xef\xbb\xbfxy\nz");
+  EXPECT_THAT(splits(NLineInputFormat(), "in"), ElementsAre(Row(0, {"xy"}), Row(6, {"z"})));
+  EXPECT_THAT(splits(TextInputFormat(), "in"), ElementsAre(Row(0, {"xy", "z"})));
+}
+
 TEST_F(Formats, NLineSplitsMayBeLongerThanABlock) {
   output_of("seq 70000 | sed 's/$/\\r/' > in");
   const std::vector<Row> found = splits(NLineInputFormat(30'000), "in");

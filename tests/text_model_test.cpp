@@ -46,6 +46,7 @@ Pairs<Offset, std::string> plain_records(Text file,
     start = end += ending->size();
   }
   if (start < file.size()) records.emplace_back(start, file.substr(start));
+  if (!records.empty()) records.front().first = 0;  // Hadoop's key, even after a byte order mark.
   return records;
 }
 

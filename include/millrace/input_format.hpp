@@ -17,6 +17,7 @@ struct Block {
   Text header;               ///< What `header_length` took off the start of the file.
   const std::filesystem::path* file = nullptr;
   std::size_t memory = 0;  ///< The most bytes that a format which decompresses may expand it to.
+  bool follows_byte_order_mark = false;  ///< If so, Hadoop puts its first record at offset 0.
 };
 
 /// The records that an input format finds in a block.
@@ -45,6 +46,7 @@ class Records {
     return {records_.data() + size_ - count, count};
   }
 
+  Record& front() { return records_.front(); }
   void drop_last(std::size_t count) { size_ -= count; }
 
   /// An empty string that lasts as long as the records, for text that the block lacks verbatim.

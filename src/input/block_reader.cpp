@@ -35,7 +35,12 @@ const Block* BlockReader::next() {
 }
 
 std::size_t BlockReader::whole_records() {
-  block_ = {unread(), offset_, header_, &file_, options_.budget->largest_expansion()};
+  block_ = {unread(),
+            offset_,
+            header_,
+            &file_,
+            options_.budget->largest_expansion(),
+            offset_ == end_of_mark_};
   return block_.bytes.empty() ? 0 : format_.whole_records(block_, at_end_);
 }
 
@@ -84,7 +89,10 @@ void BlockReader::read_more() {
 void BlockReader::read_start_of_file() {
   constexpr Text kByteOrderMark = "\xef\xbb\xbf";
   while (!at_end_ && unread().size() < kByteOrderMark.size()) read_more();
-  if (format_.is_text() && unread().starts_with(kByteOrderMark)) consume(kByteOrderMark.size());
+  if (format_.is_text() && unread().starts_with(kByteOrderMark)) {
+    consume(kByteOrderMark.size());
+    end_of_mark_ = offset_;
+  }
 
   std::optional<std::size_t> length;
   while (!(length = format_.header_length(unread(), at_end_)) && !at_end_) read_more();

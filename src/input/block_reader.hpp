@@ -49,6 +49,7 @@ class BlockReader final : public BlockSource {
   Buffer buffer_;
   std::size_t consumed_ = 0;
   std::uint64_t offset_;  // Of `unread()`.
+  std::optional<std::uint64_t> end_of_mark_;
   bool at_start_of_file_;
   bool at_end_ = false;
   std::string header_;

@@ -148,7 +148,8 @@ void Splits::divide_blocks(const Source& source) {
   while (const Block* block = reader->next()) {
     if (!block->header.empty()) return add(source, Split::Kind::stream, 0, source.file.size);
     if (block->bytes.empty()) continue;
-    add(source, Split::Kind::records, block->offset, block->bytes.size());
+    const std::uint64_t start = block->follows_byte_order_mark ? 0 : block->offset;
+    add(source, Split::Kind::records, start, block->offset + block->bytes.size() - start);
   }
 }
 
