@@ -11,6 +11,7 @@ namespace millrace::detail {
 template <bool AtEnd = true, class T>
 void encode_value(Buffer& out, const T& value) {
   if constexpr (std::signed_integral<T>) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8_t is a number, and keeps its sign
     const auto bits = static_cast<std::uint64_t>(value);
     const std::uint64_t zigzag = value < 0 ? ~(bits << 1) : bits << 1;
     out.end_at(put_varint(out.room(kLongestVarint), zigzag));
