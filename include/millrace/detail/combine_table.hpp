@@ -70,6 +70,12 @@ class CombineTable final : public KeyQueue<V> {
 
     static Link tag(std::uint64_t hash) { return static_cast<Link>(hash >> 8) & ~kSlotMask; }
 
+    /// Looks at two links, without a branch: a key is seldom further from its place.
+    [[nodiscard]] std::size_t likely_slot(std::uint64_t hash) const {
+      const Link* pair = links + (hash >> shift);
+      return std::min(pair[0] ^ tag(hash), pair[1] ^ tag(hash)) & kSlotMask;
+    }
+
     /// The link to the slot whose key `matches`, or else the free one where it belongs.
     template <class Matches>
     [[nodiscard, gnu::always_inline]] Link& probe(std::uint64_t hash, Matches matches) const {
@@ -96,11 +102,11 @@ class CombineTable final : public KeyQueue<V> {
   void fold_short(std::span<Entry> batch) {
     const View view = view_;
     const auto fetch_link = [&](Entry& entry) {
-      entry.place = entry.key.short_hash() >> view.shift;
-      __builtin_prefetch(view.links + entry.place);
+      entry.place = entry.key.short_hash();
+      __builtin_prefetch(view.links + (entry.place >> view.shift));
     };
     const auto fetch_slot = [&](Entry& entry) {
-      entry.place = view.links[entry.place] & kSlotMask;
+      entry.place = view.likely_slot(entry.place);
       __builtin_prefetch(view.slots + entry.place);
     };
     std::for_each_n(batch.data(), 2 * kLead, fetch_link);
@@ -136,11 +142,10 @@ class CombineTable final : public KeyQueue<V> {
     const std::span<Entry> batch(long_batch_.data(), std::exchange(long_count_, 0));
     const View view = view_;
     for (Entry& entry : batch) {
-      entry.place = entry.key.long_hash() >> view.shift;
-      __builtin_prefetch(view.links + entry.place);
+      __builtin_prefetch(view.links + (entry.key.long_hash() >> view.shift));
     }
     for (Entry& entry : batch) {
-      entry.place = view.links[entry.place] & kSlotMask;
+      entry.place = view.likely_slot(entry.key.long_hash());
       __builtin_prefetch(view.slots + entry.place);
     }
     for (const Entry& entry : batch) {
@@ -207,7 +212,7 @@ class CombineTable final : public KeyQueue<V> {
     }
     const std::size_t links = std::bit_ceil(keys <= kSparseKeys ? 8 * keys : keys + keys / 3);
     link_memory_ = {};
-    link_memory_ = Pages::zeroed(links * sizeof(Link));
+    link_memory_ = Pages::zeroed((links + 1) * sizeof(Link));
     view_ = {reinterpret_cast<Link*>(link_memory_.data()), links - 1,
              64 - static_cast<unsigned>(std::countr_zero(links)),
              reinterpret_cast<Slot*>(slot_memory_.data())};
