@@ -75,5 +75,13 @@ TEST_F(CombinerCheck, AllowsForRoundingInFloatingSums) {
   }
 }
 
+TEST_F(CombinerCheck, AllowsForRoundingInASumThatCancelsOut) {
+  Pairs<int, float> cancelling;
+  for (const float sign : {1.0F, -1.0F}) {
+    for (int i = 1; i <= 30; ++i) cancelling.emplace_back(100, sign * static_cast<float>(i) / 0.7F);
+  }
+  EXPECT_EQ(checked<Sum<float>>(0).input_records(cancelling).collect().size(), 101U);
+}
+
 }  // namespace
 }  // namespace millrace::test

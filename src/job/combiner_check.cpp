@@ -5,6 +5,7 @@
 #include <boost/core/demangle.hpp>
 #include <charconv>
 #include <cmath>
+#include <map>
 
 #include <millrace/error.hpp>
 #include <millrace/tokens.hpp>
@@ -50,16 +51,41 @@ std::optional<double> as_float(Text word) {
   return number;
 }
 
-/// Floating-point sums may round differently in another order.
-bool same_but_for_rounding(const std::string& a, const std::string& b) {
-  const auto same_word = [](Text x, Text y) {
+/// The median magnitude of the floats at each place in a line.
+std::map<std::size_t, double> typical_sizes(const std::vector<std::string>& lines) {
+  std::map<std::size_t, std::vector<double>> columns;
+  for (const std::string& line : lines) {
+    std::size_t column = 0;
+    for (const Text word : tokens(line)) {
+      if (const auto number = as_float(word)) columns[column].push_back(std::abs(*number));
+      ++column;
+    }
+  }
+  std::map<std::size_t, double> medians;
+  for (auto& [column, sizes] : columns) {
+    const auto middle = sizes.begin() + std::ssize(sizes) / 2;
+    std::nth_element(sizes.begin(), middle, sizes.end());
+    medians[column] = *middle;
+  }
+  return medians;
+}
+
+/// Floating-point sums may round differently in another order. One that cancels out has the error
+/// of its terms, which the `typical` sums show better than it does.
+bool same_but_for_rounding(const std::string& a, const std::string& b,
+                           const std::map<std::size_t, double>& typical) {
+  std::size_t next_column = 0;
+  const auto same_word = [&](Text x, Text y) {
     constexpr double kRelativeError = 1e-4;
+    constexpr double kErrorOfTerms = 1e-5;
     constexpr double kNearlyZero = 1e-9;
+    const std::size_t column = next_column++;
+    if (x == y) return true;
     const auto first = as_float(x);
     const auto second = as_float(y);
-    return x == y ||
-           (first && second &&
-            std::abs(*first - *second) <= kRelativeError * std::abs(*first) + kNearlyZero);
+    return first && second &&
+           std::abs(*first - *second) <=
+               kRelativeError * std::abs(*first) + kErrorOfTerms * typical.at(column) + kNearlyZero;
   };
   const Tokens first = tokens(a);
   const Tokens second = tokens(b);
@@ -77,10 +103,13 @@ void check_combiner(const Execution& execution, const Splits& splits) {
   plan.settings.on_progress = nullptr;
 
   const std::vector<std::string> expected = run_sample(plan, splits, Combining::never);
+  const auto same = [typical = typical_sizes(expected)](const auto& a, const auto& b) {
+    return same_but_for_rounding(a, b, typical);
+  };
   for (const Combining combining : {Combining::once, Combining::repeatedly}) {
     const std::vector<std::string> found = run_sample(plan, splits, combining);
-    const auto [without, with] = std::mismatch(expected.begin(), expected.end(), found.begin(),
-                                               found.end(), same_but_for_rounding);
+    const auto [without, with] =
+        std::mismatch(expected.begin(), expected.end(), found.begin(), found.end(), same);
     if (without == expected.end() && with == found.end()) continue;
     throw JobError(fmt::format(
         "the combiner {} changes the result: on a sample, the job writes {:?} without it but {:?} "
