@@ -43,14 +43,22 @@ class ReducesStrings : public Counts {
 auto reduce_signature = words().reducer<ReducesStrings>();
 
 // error: setup must be a public or protected
-// error: run must be a public or protected
-// error: cleanup must be a public or protected
-struct LacksContexts : Counts {
+struct LacksContext : Counts {
   void setup(RIGHT_OR_WRONG(Context&, )) {}
+};
+auto setup_signature = words().reducer<LacksContext>();
+
+// error: run must be a public or protected
+struct ConstRun : Counts {
   void run(Context&) RIGHT_OR_WRONG(, const) {}
+};
+auto run_signature = words().reducer<ConstRun>();
+
+// error: cleanup must be a public or protected
+struct ConstContext : Counts {
   void cleanup(RIGHT_OR_WRONG(Context&, const Context&)) {}
 };
-auto lifecycle_signatures = words().reducer<LacksContexts>();
+auto cleanup_signature = words().reducer<ConstContext>();
 
 // error: must take its total by reference
 auto total_by_value = words().combiner([](RIGHT_OR_WRONG(int&, int) total, int n) { total += n; });
