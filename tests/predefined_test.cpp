@@ -38,6 +38,25 @@ TEST(RegexMapper, MovesOnByACharacterAfterAnEmptyMatch) {
   EXPECT_THAT(matching({"éx", ""}, "x*", 0).collect(), ElementsAre(Pair("", 3), Pair("x", 1)));
 }
 
+TEST(RegexMapper, FindsLiteralsAtEveryPlaceInALineAndInAnyCase) {
+  constexpr int kPlaces = 100;
+  Lines lines;
+  for (const char* word : {"nation", "NATION", "K9", "\u212a9", "oats", "é", "tio"}) {
+    for (int place = 0; place < kPlaces; ++place) lines.push_back(std::string(place, ' ') + word);
+  }
+  const auto each = [](const char* match) { return Pair(match, std::int64_t{kPlaces}); };
+  EXPECT_THAT(matching(lines, "[a-z]+tion", 0).collect(), ElementsAre(each("nation")));
+  EXPECT_THAT(matching(lines, "(?i)tion", 0).collect(), ElementsAre(each("TION"), each("tion")));
+  // The Kelvin sign is a capital k.
+  EXPECT_THAT(matching(lines, "(?i)k9", 0).collect(), ElementsAre(each("K9"), each("\u212a9")));
+  EXPECT_THAT(matching(lines, "(?i)\u212a9", 0).collect(),
+              ElementsAre(each("K9"), each("\u212a9")));
+  EXPECT_THAT(matching(lines, "NAT|oats|é", 0).collect(),
+              ElementsAre(each("NAT"), each("oats"), each("é")));
+  EXPECT_THAT(matching(lines, "(oats)?K", 0).collect(), ElementsAre(each("K")));
+  EXPECT_THAT(matching(lines, "oats|[A-K]\\d", 0).collect(), ElementsAre(each("K9"), each("oats")));
+}
+
 TEST(RegexMapper, ReadsHadoopsKeys) {
   EXPECT_THAT(matching({"k=v"})
                   .set("mapreduce.mapper.regex", "(.)=(.)")
