@@ -211,6 +211,14 @@ TEST_F(Input, UnreadableFilesAndFoldersFailTheJob) {
   output_of("chmod -R u+rwx .");
 }
 
+TEST_F(Input, HadoopCodecsThatWeLackAreRefusedRatherThanReadAsText) {
+  for (const std::string name : {"a.lz4", "b.SNAPPY"}) {
+    write(name, "bytes that are not these words\n");
+    expect_refused(name, name + ": this compression is not supported");
+    expect_refused("--split-size 4 " + name, name + ": this compression is not supported");
+  }
+}
+
 TEST_F(Input, AHundredThousandFilesNeedFewDescriptors) {
   // Links are much quicker to make than files.
   for (int folder = 0; folder < 100; ++folder) {

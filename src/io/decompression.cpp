@@ -214,12 +214,16 @@ std::unique_ptr<Decoder> make() {
   return std::make_unique<Concrete>(kArguments...);
 }
 
-constexpr std::array<Format, 5> kFormats{{
+constexpr std::array<Format, 7> kFormats{{
     {".gz", make<InflateDecoder, InflateDecoder::Wrapper::gzip>},
     {".deflate", make<InflateDecoder, InflateDecoder::Wrapper::zlib>},
     {".bz2", make<Bzip2Decoder>},
     {".zst", make<ZstdDecoder>},
     {".xz", make<XzDecoder>},
+    // Hadoop decodes these, so reading them as plain bytes would be a silently wrong result.
+    {".lz4", nullptr},
+    {".snappy", nullptr},
+
 }};
 
 const Format* format_of(const std::string& name) {
@@ -313,6 +317,10 @@ std::unique_ptr<ByteSource> decompress(std::unique_ptr<ByteSource> source,
                                        Window window) {
   const Format* format = format_of(file.native());
   if (format == nullptr) return source;
+  if (format->make_decoder == nullptr) {
+    throw JobError("this compression is not supported: decompress the file first, or pipe it in",
+                   JobError::Kind::failed, {{}, file, {}});
+  }
   std::unique_ptr<Decoder> decoder = format->make_decoder();
   if (window == Window::declared) decoder->limit_declared_window(window_limit);
   return std::make_unique<DecompressingSource>(std::move(source), std::move(decoder), file,
