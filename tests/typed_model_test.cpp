@@ -112,5 +112,28 @@ TEST(TypedModel, SortedReversedAndEqualKeysKeepValuesInInputOrder) {
   }
 }
 
+// Equal records in a row are stored as one with a count.
+TEST(TypedModel, RepeatedValuesKeepTheirNumberAndOrder) {
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    Random random(seed);
+    auto latest = random_records<std::string, std::string>(random, 200, 100);
+    const std::size_t usual_repeats = random.pick({2, 20, 2000});
+    Pairs<std::string, std::string> records;
+    while (records.size() < 20'000) {
+      auto& record = latest[random.skewed_below(latest.size())];
+      if (random.one_in(usual_repeats)) record.second = random.text(random.below(3), "ab");
+      records.push_back(record);
+    }
+    auto job = Job("group")
+                   .mapper<Mapper<Text, Text, Text, Text>>()
+                   .reducer<ListValues<Text, Text, std::string>>()
+                   .input_records(records);
+    SCOPED_TRACE("seed " + std::to_string(seed) + ", " + vary(job.settings(), random));
+    const auto output = job.run_to_dataset();
+    ASSERT_TRUE(same(output.collect(), shuffled(records, job.settings().reducers)));
+    EXPECT_EQ(framework_counter(output.result(), "Reduce input records"), 20'000);
+  }
+}
+
 }  // namespace
 }  // namespace millrace::test

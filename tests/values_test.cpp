@@ -73,6 +73,30 @@ TEST(Values, ComeInInputOrderOnSecondAndNestedPassesWithOrWithoutSpills) {
   expect_passes(Job(plain).grouping_comparator(same_first));
 }
 
+TEST(Values, ThatAReducerLeavesUnreadAreCountedAndStayOutOfTheNextGroup) {
+  Random random(2);
+  Pairs<Key, std::string> records;
+  std::map<std::string, std::int32_t> least;
+  for (int i = 0; i < 30'000; ++i) {
+    // Each name starts the longer ones, and some groups are too small to be worth skipping.
+    const Key key(std::string(random.one_in(100) ? random.below(200) : random.below(8), 'n'),
+                  static_cast<std::int32_t>(random.below(5000)));
+    records.emplace_back(key, std::string(30, '.'));
+    std::int32_t& number = least.emplace(key).first->second;
+    number = std::min(number, key.second);
+  }
+  const auto first = [](const Key& key, Values<Text>, Context<Text, std::int32_t>& context) {
+    context.write(key.first, key.second);
+  };
+  auto job = Job("first").mapper<Mapper<Key, Text, Key, Text>>().reducer(first).group_by<1>();
+  job.input_records(records).split_size(50'000).threads(3);
+  for (const std::size_t memory : {kAmpleMemory, kTinyMemory}) {
+    const auto output = job.memory(memory).run_to_dataset();
+    EXPECT_TRUE(same(output.collect(), Pairs<std::string, int>(least.begin(), least.end())));
+    EXPECT_EQ(framework_counter(output.result(), "Reduce input records"), 30'000);
+  }
+}
+
 template <class Reduce>
 auto reduced(Reduce reduce) {
   return Job<>("reduce")

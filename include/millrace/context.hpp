@@ -79,7 +79,7 @@ class Context : public TaskContext {
   using OutputKey = K;
   using OutputValue = V;
 
-  explicit Context(detail::Task& task) : TaskContext(task), table_(task.table) {}
+  explicit Context(detail::Task& task) : TaskContext(task), queue_(task) {}
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
   ~Context() = default;
@@ -93,19 +93,21 @@ class Context : public TaskContext {
  private:
   template <class Key, class Value>
   [[gnu::always_inline]] void emit(const Key& key, const Value& value) {
-    ++task_.records_written;
-    task_.bytes_written += detail::writable_size(key) + detail::writable_size(value);
     if constexpr (detail::Plain<V>) {
-      if (table_ != nullptr) [[likely]] {
-        static_cast<detail::KeyQueue<V>*>(table_)->push(key, value);
+      if (queue_.try_push(key, value)) [[likely]] {
         return;
       }
     }
-    emit_uncombined<Key, Value>(key, value);
+    emit_out_of_line<Key, Value>(key, value);
   }
 
   template <class Key, class Value>
-  [[gnu::noinline]] void emit_uncombined(Param<Key> key, Param<Value> value) {
+  [[gnu::noinline]] void emit_out_of_line(Param<Key> key, Param<Value> value) {
+    if constexpr (detail::Plain<V>) {
+      if (queue_.has_table()) return queue_.push(key, detail::key_bytes(key, key_), value);
+    }
+    ++task_.records_written;
+    task_.bytes_written += detail::writable_size(key) + detail::writable_size(value);
     task_.in_engine([&] {
       if (task_.records != nullptr) {
         task_.records->add(detail::key_bytes(key, key_), detail::value_bytes(value, value_));
@@ -117,7 +119,7 @@ class Context : public TaskContext {
     });
   }
 
-  detail::AnyTable* table_;
+  std::conditional_t<detail::Plain<V>, detail::KeyQueue<V>, detail::NoQueue> queue_;
   detail::Buffer key_;
   detail::Buffer value_;
 };

@@ -47,15 +47,18 @@ class Tokens {
     bool operator==(const Iterator& other) const { return token_.data() == other.token_.data(); }
 
     [[gnu::always_inline]] Iterator& operator++() {
-      while (starts_ == 0) {
-        if (left_ <= kWindow) {
+      const char* start = nullptr;  // Of a token that runs past its window.
+      while (ends_ == 0) {
+        if (starts_ != 0) start = window_ + take_lowest(starts_);
+        if (start == nullptr && left_ <= kWindow) {
           token_ = {};
           return *this;
         }
-        slide(0);
+        window_ += kWindow;
+        left_ -= kWindow;
+        mark_edges(start != nullptr ? 1 : 0);
       }
-      const char* start = window_ + take_lowest(starts_);
-      while (ends_ == 0) slide(1);
+      if (start == nullptr) start = window_ + take_lowest(starts_);
       const char* end = window_ + take_lowest(ends_);
       token_ = Text(start, static_cast<std::size_t>(end - start));
       if (start == nullptr) __builtin_unreachable();  // Spares the caller's test for the end.
@@ -74,12 +77,6 @@ class Tokens {
       const auto index = static_cast<unsigned>(__builtin_ctzll(bits));
       bits &= bits - 1;
       return index;
-    }
-
-    [[gnu::always_inline]] void slide(std::uint64_t inside_token) {
-      window_ += kWindow;
-      left_ -= kWindow;
-      mark_edges(inside_token);
     }
 
     [[gnu::always_inline]] void mark_edges(std::uint64_t inside_token) {

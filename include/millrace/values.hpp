@@ -22,11 +22,13 @@ struct ValueCursor {
     decode_value(pass->value, value);
     guard.guard(value);
   }
-  bool next() {
+  /// Returns how often the next value repeats; zero at the end.
+  std::size_t next() {
     const bool more = pass->next();
-    if (more) decode();
     ++moves;
-    return more;
+    if (!more) return 0;
+    decode();
+    return pass->repeats;
   }
 
   RecordPass* pass = nullptr;
@@ -50,7 +52,7 @@ class HeldCursor {
     std::swap(cursor_, other.cursor_);
     return *this;
   }
-  ~HeldCursor() {
+  [[gnu::always_inline]] ~HeldCursor() {
     if (cursor_ != nullptr) --cursor_->holders;
   }
 
@@ -134,7 +136,13 @@ class Values {
     using pointer = const V*;
     using reference = const V&;
 
-    const V& operator*() const {
+    Iterator() = default;
+    Iterator(const Iterator&) = default;
+    Iterator& operator=(const Iterator&) = default;
+    // A call, even on the path of an exception, would keep the iterator out of registers.
+    [[gnu::always_inline]] ~Iterator() = default;
+
+    [[gnu::always_inline]] const V& operator*() const {
       check_current();
       return *value_;
     }
@@ -145,11 +153,10 @@ class Values {
       if (--repeats_ != 0) return *this;
       if (cursor_) {
         check_current();
-        repeats_ = cursor_->next() ? 1 : 0;
+        repeats_ = cursor_->next();
         moves_ = cursor_->moves;
-      } else if (!rest_.empty()) {
-        value_ = rest_.data();
-        rest_ = rest_.subspan(1);
+      } else if (rest_ != rest_end_) {
+        value_ = rest_++;
         repeats_ = 1;
       }
       return *this;
@@ -170,7 +177,7 @@ class Values {
     friend Values;
 
     /// Copies share a cursor, so one that is left behind would show a later value as its own.
-    void check_current() const {
+    [[gnu::always_inline]] void check_current() const {
       if (cursor_ && moves_ != cursor_->moves) [[unlikely]] {
         detail::throw_stale_iterator();
       }
@@ -178,7 +185,8 @@ class Values {
 
     const V* value_ = nullptr;
     std::size_t repeats_ = 0;  // Of `*value_`; zero at the end.
-    std::span<const V> rest_;
+    const V* rest_ = nullptr;
+    const V* rest_end_ = nullptr;
     detail::HeldCursor<V> cursor_;
     std::size_t moves_ = 0;
   };
@@ -191,13 +199,14 @@ class Values {
     if (held_ != nullptr) {
       start.value_ = held_->first;
       start.repeats_ = held_->repeats;
-      start.rest_ = {held_->rest.data(), held_->rest.size()};
+      start.rest_ = held_->rest.data();
+      start.rest_end_ = start.rest_ + held_->rest.size();
       return start;
     }
     start.cursor_ = detail::HeldCursor<V>(group_->start_pass());
     start.value_ = &start.cursor_->value;
     start.moves_ = start.cursor_->moves;
-    start.repeats_ = 1;
+    start.repeats_ = start.cursor_->pass->repeats;
     return start;
   }
   [[nodiscard]] Iterator end() const { return {}; }

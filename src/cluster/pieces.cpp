@@ -26,8 +26,8 @@ void export_partition(const Shuffle& shuffle, std::size_t partition, Merger& mer
       const bool same_key = step == Step::same_key;
       const Text key = same_key ? Text() : merger.key();
       const Text value = merger.value();
-      char* at = piece.room(2 * kLongestVarint + key.size() + value.size());
-      at = put_varint(put_varint(at, same_key ? 0 : key.size() + 1), value.size());
+      const RecordHeader header{same_key ? 0 : key.size() + 1, value.size(), merger.repeats()};
+      char* at = header.put(piece.room(RecordHeader::kLongest + key.size() + value.size()));
       piece.end_at(Buffer::copy_to(Buffer::copy_to(at, key), value));
     }
     send(partition, piece.view());
@@ -69,15 +69,16 @@ void PieceImporter::add(Text piece) {
 
   for (bool first = index == 0; !fields.rest().empty(); first = false) {
     const char* at = fields.rest().data();
-    const std::size_t key_code = take_varint(at);
-    const std::size_t value_size = take_varint(at);
+    const RecordHeader header = RecordHeader::take(at);
     fields.take(static_cast<std::size_t>(at - fields.rest().data()));
-    if (key_code == 0 ? first : key_code <= shuffle_.order.prefix_size()) throw_malformed_input();
-    if (key_code == 0) {
-      writer_.add_with_same_key(fields.take(value_size));
+    const Text key = fields.take(header.key_size());
+    const Text value = fields.take(header.value_size);
+    const bool lacks_key = header.has_key() ? key.size() < shuffle_.order.prefix_size() : first;
+    if (lacks_key || header.repeats == 0) throw_malformed_input();
+    if (header.has_key()) {
+      writer_.add(key, value, header.repeats);
     } else {
-      const Text key = fields.take(key_code - 1);
-      writer_.add(key, fields.take(value_size));
+      writer_.add_with_same_key(value, header.repeats);
     }
   }
 }

@@ -30,7 +30,7 @@ const Block* PublishedBlocks::next() {
 
 std::uint64_t find_spaces(const char* text, std::size_t size) {
   CurrentBlock& block = current_block;
-  if (block.index_of(text) >= block.size) {
+  if (!block.holds(text)) {
     std::uint64_t bits = 0;
     mark_spaces({text, std::min<std::size_t>(size, 64)}, &bits);
     return bits;

@@ -40,7 +40,26 @@ void mark(Text text, std::uint64_t* bits) {
   *bits = mark_64<Delimiters...>(tail.data());
 }
 
-void line_ends(Text text, std::uint64_t* bits) { mark<'\n', '\r'>(text, bits); }
+std::size_t line_ends(Text stretch, std::uint32_t* positions) {
+  std::array<std::uint64_t, kStretch / 64> words;  // NOLINT(*-member-init): filled next
+  mark<'\n', '\r'>(stretch, words.data());
+  std::uint32_t* next = positions;
+  for (std::uint32_t base = 0; base < stretch.size(); base += 64) {
+    std::uint64_t bits = words[base / 64];
+    std::uint32_t* const end = next + hwy::PopCount(bits);
+    // A fixed number of steps, wanted or not, since a loop per bit would be mispredicted.
+    do {
+      for (std::size_t step = 0; step < kSpareEnds; ++step) {
+        constexpr std::uint64_t kNeverZero = std::uint64_t{1} << 63;
+        *next++ = base + static_cast<std::uint32_t>(__builtin_ctzll(bits | kNeverZero));
+        bits &= bits - 1;
+      }
+    } while (next < end);
+    next = end;
+  }
+  return static_cast<std::size_t>(next - positions);
+}
+
 void spaces(Text text, std::uint64_t* bits) { mark<' ', '\t', '\n', '\r', '\f'>(text, bits); }
 
 bool may_hold(Text padded, Text word) {
@@ -87,7 +106,9 @@ Function* best([[maybe_unused]] Function* avx2, [[maybe_unused]] Function* ssse3
   best<decltype(HWY_STATIC_DISPATCH(NAME))>(HWY_CHOOSE_AVX2(NAME), HWY_CHOOSE_SSSE3(NAME), \
                                             &HWY_STATIC_DISPATCH(NAME))
 
-void mark_line_ends(Text text, std::uint64_t* bits) { MILLRACE_BEST(line_ends)(text, bits); }
+std::size_t find_line_ends(Text stretch, LineEnds& positions) {
+  return MILLRACE_BEST(line_ends)(stretch, positions.data());
+}
 void mark_spaces(Text text, std::uint64_t* bits) { MILLRACE_BEST(spaces)(text, bits); }
 bool may_hold_word(Text padded, Text word) { return MILLRACE_BEST(may_hold)(padded, word); }
 

@@ -1,17 +1,23 @@
 #pragma once
 
-// Finds delimiters with SIMD. Bit `i % 64` of `bits[i / 64]` says whether byte `i` is one. They
-// write a word for each started 64 bytes, and read nothing outside `text`.
+// Searches text with SIMD.
 
+#include <array>
 #include <cstdint>
 
 #include <millrace/types.hpp>
 
 namespace millrace::detail {
 
-/// LF and CR.
-void mark_line_ends(Text text, std::uint64_t* bits);
-/// Space, `\t`, `\n`, `\r` and `\f`.
+inline constexpr std::size_t kStretch = 4096;
+inline constexpr std::size_t kSpareEnds = 4;
+using LineEnds = std::array<std::uint32_t, kStretch + kSpareEnds>;
+
+/// Lists the LF and CR bytes among at most `kStretch`, and returns how many there are.
+std::size_t find_line_ends(Text stretch, LineEnds& positions);
+
+/// Bit `i % 64` of `bits[i / 64]` says whether byte `i` is space, `\t`, `\n`, `\r` or `\f`. Writes
+/// a word for each started 64 bytes, and reads nothing outside `text`.
 void mark_spaces(Text text, std::uint64_t* bits);
 
 /// False only if `padded` is ASCII and lacks `word`, which is not empty, in any case.

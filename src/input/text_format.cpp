@@ -1,5 +1,3 @@
-#include <array>
-#include <bit>
 #include <cstring>
 
 #include <millrace/input_format.hpp>
@@ -36,38 +34,15 @@ Lines::Record line_of(const Block& block, std::size_t start, std::size_t end) {
   return {offset, static_cast<Offset>(offset), {block.bytes.data() + start, end - start}};
 }
 
-constexpr std::size_t kStretch = 4096;
-constexpr std::size_t kAtOnce = 4;
-using Positions = std::array<std::uint32_t, kStretch + kAtOnce>;
-
-/// Lists the LF and CR bytes in a stretch of text, and returns how many there are.
-std::size_t find_line_ends(Text stretch, Positions& positions) {
-  std::array<std::uint64_t, kStretch / 64> words;  // NOLINT(*-member-init): filled next
-  detail::mark_line_ends(stretch, words.data());
-  std::size_t count = 0;
-  for (std::uint32_t base = 0; base < stretch.size(); base += 64) {
-    std::uint64_t bits = words[base / 64];
-    // A fixed number of steps, wanted or not, since a loop per bit would be mispredicted.
-    do {
-      for (std::size_t step = 0; step < kAtOnce; ++step) {
-        constexpr std::uint64_t kNeverZero = std::uint64_t{1} << 63;
-        positions[count] = base + static_cast<std::uint32_t>(__builtin_ctzll(bits | kNeverZero));
-        count += bits != 0 ? 1 : 0;
-        bits &= bits - 1;
-      }
-    } while (bits != 0);
-  }
-  return count;
-}
-
 /// Adds the lines that have an end; returns where the rest starts.
 std::size_t add_lines(const Block& given, Lines& lines) {
   const Block block = given;  // A copy, which the stores below cannot alias.
   const Text text = block.bytes;
-  Positions positions;  // NOLINT(*-member-init): filled before use
+  detail::LineEnds positions;  // NOLINT(*-member-init): filled before use
   std::size_t start = 0;
-  for (std::size_t base = 0; base < text.size(); base += kStretch) {
-    const std::size_t count = find_line_ends(text.substr(base, kStretch), positions);
+  for (std::size_t base = 0; base < text.size(); base += detail::kStretch) {
+    const std::size_t count =
+        detail::find_line_ends(text.substr(base, detail::kStretch), positions);
     const std::span<Lines::Record> room = lines.extend(count);
     std::size_t added = 0;
     for (const std::uint32_t position : std::span(positions.data(), count)) {

@@ -40,6 +40,10 @@ Pages Pages::zeroed(std::size_t size) {
   return pages;
 }
 
+void Pages::forget_first(std::size_t size) {
+  if (size >= kHugePage) madvise(data_, size / kHugePage * kHugePage, MADV_DONTNEED);
+}
+
 Pages::~Pages() {
   if (size_ < kMappedFrom) {
     ::operator delete(data_);

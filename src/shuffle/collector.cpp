@@ -8,13 +8,10 @@ namespace millrace::detail {
 
 namespace {
 
-/// Enough for a default split of long lines. More would make fewer runs, but leave the cache.
-constexpr std::size_t kLargestSorter = std::size_t{12} << 20;
-
 std::size_t sorter_memory(const Shuffle& shuffle) {
   // With a combiner, there is also a table, or a sorted copy of the records.
   return std::min(shuffle.execution.budget().thread_share() / (shuffle.has_combiner() ? 3 : 2),
-                  kLargestSorter / (shuffle.has_combiner() ? 2 : 1));
+                  RecordSorter::kMostMemory / (shuffle.has_combiner() ? 2 : 1));
 }
 
 }  // namespace
@@ -26,14 +23,16 @@ Collector::Collector(Shuffle& shuffle, Counters& counters, bool follows_table)
       flush_after_(shuffle.combining == Combining::repeatedly ? 1 : 0),
       shelf_(shuffle.store),
       writer_(&shelf_),
-      sorter_(shuffle.order, sorter_memory(shuffle)),
+      sorter_(shuffle.order, sorter_memory(shuffle),
+              follows_table || flush_after_ > 0 ? RecordSorter::Repeats::sort
+                                                : RecordSorter::Repeats::count),
       uncombined_(nullptr),
       combiner_(shuffle, counters,
                 [this](std::size_t partition, Text key, Text value) {
                   late_records_.add(partition, key, value);
                   if (late_records_.is_full()) flush_late_records();
                 }),
-      late_records_(shuffle.order, sorter_memory(shuffle) / 2) {
+      late_records_(shuffle.order, sorter_memory(shuffle) / 2, RecordSorter::Repeats::sort) {
   if (shuffle.samples_keys()) sample_.emplace(shuffle.order, shuffle.execution.settings.reducers);
   if (shuffle.execution.settings.reducers == 1 && flush_after_ == 0)
     simple_below_ = largest_record_;

@@ -37,8 +37,7 @@ class Replay final : public RecordPass {
 
 GroupWalk::GroupWalk(const Order& order, Grouping grouping)
     : order_(order),
-      joins_keys_(grouping == Grouping::as_the_job_says &&
-                  (order.keys().less || order.keys().same_group || order.keys().group_length)),
+      joins_keys_(grouping == Grouping::as_the_job_says && order.joins_keys()),
       merger_(order) {}
 
 inline void GroupWalk::enter(RecordPass& pass) {
@@ -47,6 +46,7 @@ inline void GroupWalk::enter(RecordPass& pass) {
   latest_key_ = keep(merger_.key(), first_key_);
   pass.key = order_.key_of(latest_key_);
   pass.value = merger_.value();
+  pass.repeats = merger_.repeats();
   if (joins_keys_) group_length_ = order_.prefix_size() + order_.group_start(pass.key).size();
 }
 
@@ -59,7 +59,13 @@ inline void GroupWalk::enter(RecordPass& pass) {
     if (!in_group_) return false;
   }
   pass.value = merger_.value();
+  pass.repeats = merger_.repeats();
   return true;
+}
+
+void GroupWalk::skip_group(std::uint64_t& count, const std::stop_token& stop) {
+  in_group_ = false;
+  has_record_ = merger_.skip_keys_with(latest_key_.substr(0, group_length_), count, stop);
 }
 
 bool GroupWalk::take_other_key(RecordPass& pass) {
@@ -100,8 +106,17 @@ void GroupReader::open(Task& task, Feed feed) {
   walk_.open({});
 }
 
+void GroupReader::leave_group() {
+  // A skip looks at every slice, so it waits until the group has proved about that long.
+  std::size_t patience = walk_.can_skip() ? walk_.merger().slices() / 4 : ~std::size_t{0};
+  while (patience-- > 0) {
+    if (!next()) return;
+  }
+  walk_.skip_group(records, task_->stop);
+}
+
 inline bool GroupReader::find_record() {
-  while (walk_.in_group()) next();
+  if (walk_.in_group()) leave_group();
   while (!walk_.has_record()) {
     const MergeInput* input = feed_();
     if (input == nullptr) return false;
@@ -124,7 +139,7 @@ bool GroupReader::next_group() {
     walk_.enter(*this);
     group_key = {key.data(), key.size()};
     ++groups;
-    ++records;
+    records += repeats;
     return true;
   });
 }
@@ -133,7 +148,8 @@ bool GroupReader::next() {
   return task_->in_engine([this] {
     if (!walk_.next(*this)) return false;
     constexpr std::uint64_t kRecordsPerStopCheck = 1024;
-    if (++records % kRecordsPerStopCheck == 0) check_stop(task_->stop);
+    records += repeats;
+    if (records % kRecordsPerStopCheck < repeats) check_stop(task_->stop);
     return true;
   });
 }

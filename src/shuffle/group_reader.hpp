@@ -25,6 +25,13 @@ class GroupWalk {
   /// Moves `pass` to the group's next record; false if that starts another group.
   bool next(RecordPass& pass);
 
+  /// Whether the keys of a group are those with one prefix.
+  [[nodiscard]] bool can_skip() const {
+    return joins_keys_ && order_.has_known_groups() && order_.is_by_bytes();
+  }
+  /// Moves past the rest of such a group, and adds its records to `count`.
+  void skip_group(std::uint64_t& count, const std::stop_token& stop);
+
   void slices_of_group(MergeInput& again) const;
 
  private:
@@ -65,6 +72,7 @@ class GroupReader final : public GroupSource {
   std::uint64_t records = 0;
 
  private:
+  void leave_group();
   bool find_record();
 
   const Order& order_;

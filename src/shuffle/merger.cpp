@@ -44,7 +44,7 @@ bool Merger::wins_by_whole_key(std::size_t a, std::size_t b) const {
 Merger::Node Merger::build(std::size_t position) {
   if (position >= count_) {
     const std::size_t index = position - count_;
-    const Node node = node_of(index, leaves_[index].cursor.next() == Step::end);
+    const Node node = node_of(index, leaves_[index].cursor.at_end());
     lengths_seen_ |= node.low;
     return node;
   }
@@ -62,7 +62,30 @@ bool Merger::open(const MergeInput& input) {
   losers_.resize(count_);
   lengths_seen_ = 0;
   shared_prefix_ = input.shared_prefix;
-  for (std::size_t i = 0; i < count_; ++i) leaves_[i].cursor.open(input.slices[i], input.read_size);
+  for (std::size_t i = 0; i < count_; ++i) {
+    leaves_[i].cursor.open(input.slices[i], input.read_size);
+    leaves_[i].cursor.next();
+  }
+  return find_winner();
+}
+
+bool Merger::skip_keys_with(Text padded_prefix, std::uint64_t& count, const std::stop_token& stop) {
+  std::uint64_t skipped = 0;
+  const std::size_t counted = repeats();
+  for (Leaf& leaf : std::span(leaves_.data(), count_)) {
+    RunCursor& cursor = leaf.cursor;
+    while (!cursor.at_end() &&
+           common_prefix_padded(cursor.key, padded_prefix) == padded_prefix.size()) {
+      check_stop(stop);
+      skipped += cursor.repeats;
+      cursor.next();
+    }
+  }
+  count += skipped - counted;
+  return find_winner();
+}
+
+bool Merger::find_winner() {
   winner_ = build(1);
   top_ = &leaves_[winner_.low & kIndexMask];
   return (winner_.low & kEnded) == 0;
@@ -119,9 +142,9 @@ void Merger::merge(const MergeInput& input, RunWriter& writer, const std::stop_t
   for (Step step = open(input) ? Step::new_key : Step::end; step != Step::end; step = next()) {
     check_stop(stop);
     if (step == Step::same_key) {
-      writer.add_with_same_key(value());
+      writer.add_with_same_key(value(), repeats());
     } else {
-      writer.add(key(), value());
+      writer.add(key(), value(), repeats());
     }
   }
 }

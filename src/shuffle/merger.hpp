@@ -26,6 +26,8 @@ class Merger {
 
   [[nodiscard]] Text key() const { return top_->cursor.key; }
   [[nodiscard]] Text value() const { return top_->cursor.value; }
+  [[nodiscard]] std::size_t repeats() const { return top_->cursor.repeats; }
+  [[nodiscard]] std::size_t slices() const { return count_; }
 
   [[gnu::always_inline]] Step next() {
     Leaf& leaf = *top_;
@@ -36,6 +38,10 @@ class Merger {
     leaf.mark = mark_;
     return replace_top(step == Step::end);
   }
+
+  /// Passes over the records whose keys start with a prefix, as the current one does, without
+  /// merging them. Adds those after the current one to `count`; false if no record is left.
+  bool skip_keys_with(Text padded_prefix, std::uint64_t& count, const std::stop_token& stop);
 
   /// Remembers the current record, which must be the first with its key.
   void mark() { ++mark_; }
@@ -70,6 +76,7 @@ class Merger {
   [[nodiscard]] bool wins(const Node& a, const Node& b) const;
   [[nodiscard]] bool wins_by_whole_key(std::size_t a, std::size_t b) const;
   Node build(std::size_t position);
+  bool find_winner();
   template <bool MayTie>
   Node play_up(Node rising, std::size_t index);
   Step replace_top(bool ended);

@@ -31,6 +31,10 @@ class Order {
   [[nodiscard]] bool has_known_groups() const {
     return !keys_.same_group && (is_by_bytes() || !keys_.group_length);
   }
+  /// Whether a group may have keys whose bytes differ.
+  [[nodiscard]] bool joins_keys() const {
+    return keys_.less || keys_.same_group || keys_.group_length;
+  }
   [[nodiscard]] std::size_t partitions() const { return partitions_; }
   [[nodiscard]] std::size_t prefix_size() const { return prefix_size_; }
 

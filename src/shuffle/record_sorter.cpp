@@ -130,18 +130,21 @@ void RecordSorter::write(RunWriter& writer) {
   for (std::size_t i = 0; i < entries.size(); ++i) {
     if (i + 2 * kAhead < entries.size()) {
       __builtin_prefetch(&starts_[entries[i + 2 * kAhead] % kMostRecords]);
-      const char* coming = start_of(entries[i + kAhead]);
+      const char* coming = start_of(entries[i + kAhead]) - 1;
       __builtin_prefetch(coming);
       __builtin_prefetch(coming + 63);
     }
-    const Record record = record_of(entries[i]);
+    const char* start = start_of(entries[i]);
+    const Record record = record_at(start);
+    const std::size_t repeats = load<std::uint8_t>(start - 1);
     if ((entries[i] & kRepeatsKey) != 0) {
-      writer.add_with_same_key(record.value);
+      writer.add_with_same_key(record.value, repeats);
     } else {
-      writer.add(record.key, record.value);
+      writer.add(record.key, record.value, repeats);
     }
   }
   starts_.clear();
+  finder_.restart();
   records_.reset(4 * memory_);
 }
 

@@ -2,6 +2,9 @@
 
 #include <span>
 
+#include <millrace/detail/current_block.hpp>
+
+#include "shuffle/repeat_finder.hpp"
 #include "shuffle/run.hpp"
 
 namespace millrace::detail {
@@ -9,17 +12,38 @@ namespace millrace::detail {
 /// Collects records and writes them in order, those with equal keys as they came.
 class RecordSorter {
  public:
-  RecordSorter(const Order& order, std::size_t memory)
-      : order_(order), memory_(order.is_by_bytes() ? memory : memory / kDecodingCost) {}
+  /// Enough for a default split of long lines. More would make fewer runs, but leave the cache.
+  static constexpr std::size_t kMostMemory = std::size_t{12} << 20;
 
+  /// Whether to look for records that equal the one before them with the same key.
+  enum class Repeats : std::uint8_t { sort, count };
+
+  RecordSorter(const Order& order, std::size_t memory, Repeats repeats)
+      : order_(order),
+        memory_(std::min(memory, kMostMemory) / (order.is_by_bytes() ? 1 : kDecodingCost)),
+        finder_(repeats == Repeats::count && !order.joins_keys() ? memory_ : 0) {}
+
+  /// Stores a byte that counts the record's repeats; then, from its start, two lengths, the key
+  /// and the value.
   [[gnu::always_inline]] void add(std::size_t partition, Text key, Text value) {
     const std::size_t key_size = order_.prefix_size() + key.size();
-    char* at = records_.room(2 * kLongestVarint + key_size + value.size());
-    starts_.push_back(static_cast<std::uint32_t>(at - records_.data()));
-    at = order_.put_prefix(put_varint(put_varint(at, key_size), value.size()), partition);
-    const bool padded = current_block.index_of(key.data()) < current_block.size;
-    at = padded ? copy_padded(at, key) : Buffer::copy_to(at, key);
-    records_.end_at(Buffer::copy_to(at, value));
+    char* const start = records_.room(1 + 2 * kLongestVarint + key_size + value.size()) + 1;
+    const auto offset = static_cast<std::uint32_t>(start - records_.data());
+    char* at = order_.put_prefix(put_varint(put_varint(start, key_size), value.size()), partition);
+    if (current_block.holds(key.data())) {
+      copy_padded(at, key);
+    } else {
+      Buffer::copy_to(at, key);
+      key = {at, key.size()};
+    }
+    char* const end = Buffer::copy_to(at + key.size(), value);
+    const auto count_at = [&](std::uint32_t earlier) {
+      return count_repeat({start, end}, earlier);
+    };
+    if (finder_.is_looking() && finder_.find(key, offset, count_at)) return;
+    start[-1] = 1;
+    records_.end_at(end);
+    starts_.push_back(offset);
   }
 
   [[nodiscard]] std::size_t count() const { return starts_.size(); }
@@ -27,7 +51,7 @@ class RecordSorter {
     return records_.size() + count() * kIndexBytes >= memory_ || count() == kMostRecords;
   }
 
-  /// Returns how many records have the same key as the one before.
+  /// Returns how many of those stored have the same key as the one before.
   std::size_t sort();
   /// After `sort`; leaves the sorter empty.
   void write(RunWriter& writer);
@@ -44,6 +68,8 @@ class RecordSorter {
   /// In a sorted entry, in place of the key bytes.
   static constexpr std::uint64_t kRepeatsKey = std::uint64_t{1} << 63;
 
+  static_assert(kMostMemory < std::size_t{1} << RepeatFinder::kOffsetBits);
+
   struct Record {
     Text key;
     Text value;
@@ -56,6 +82,15 @@ class RecordSorter {
 
   [[nodiscard]] const char* start_of(std::uint64_t entry) const {
     return records_.data() + starts_[entry % kMostRecords];
+  }
+  bool count_repeat(Text record, std::uint32_t earlier) {
+    char* const start = records_.data() + earlier;
+    auto& repeats = reinterpret_cast<std::uint8_t&>(start[-1]);
+    if (repeats == RecordHeader::kMostRepeats || !equal_padded(record, {start, record.size()})) {
+      return false;
+    }
+    ++repeats;
+    return true;
   }
   static Record record_at(const char* at) {
     const std::size_t key_size = take_varint(at);
@@ -70,6 +105,7 @@ class RecordSorter {
 
   const Order& order_;
   std::size_t memory_;
+  RepeatFinder finder_;
   Buffer records_;
   std::vector<std::uint32_t> starts_;
   Pages entry_memory_;

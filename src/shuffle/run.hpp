@@ -1,15 +1,13 @@
 #pragma once
 
-// A run is records in key order. Each is
-//
-//   varint  key size + 1, or 0 if the key is that of the record before
-//   varint  value size
-//   the key, unless it is the same; the value
+// A run is records in key order. Each is a `RecordHeader`, the key unless it is that of the record
+// before, and the value.
 
 #include <vector>
 
 #include "runtime/store.hpp"
 #include "shuffle/order.hpp"
+#include "shuffle/record_header.hpp"
 
 namespace millrace::detail {
 
@@ -56,21 +54,21 @@ class RunWriter {
   explicit RunWriter(Store::Shelf* shelf) : shelf_(shelf) {}
 
   /// Both must be padded.
-  void add(Text key, Text value) {
+  void add(Text key, Text value, std::size_t repeats = 1) {
     if (buffer_.size() >= next_pause_) [[unlikely]] {
       pause(true);
     }
-    char* at = start_record(key.size() + 1, value.size());
+    char* at = start_record({key.size() + 1, value.size(), repeats});
     last_key_at_ = static_cast<std::size_t>(at - buffer_.data());
     last_key_size_ = key.size();
     buffer_.end_at(copy_padded(copy_padded(at, key), value));
   }
 
-  void add_with_same_key(Text value) {
+  void add_with_same_key(Text value, std::size_t repeats = 1) {
     if (buffer_.size() >= kPieceSize) [[unlikely]] {
       pause(false);
     }
-    buffer_.end_at(copy_padded(start_record(0, value.size()), value));
+    buffer_.end_at(copy_padded(start_record({0, value.size(), repeats}), value));
   }
 
   [[nodiscard]] Run finish();
@@ -79,11 +77,11 @@ class RunWriter {
   static constexpr std::size_t kPieceSize = std::size_t{256} << 10;
   static constexpr std::size_t kKeyIsSaved = ~std::size_t{0};
 
-  char* start_record(std::size_t key_code, std::size_t value_size) {
-    ++run_.records;
-    run_.largest_record = std::max(run_.largest_record, key_code + value_size);
-    char* at = buffer_.room(2 * kLongestVarint + key_code + value_size);
-    return put_varint(put_varint(at, key_code), value_size);
+  char* start_record(RecordHeader header) {
+    const std::size_t size = header.key_code + header.value_size;
+    run_.records += header.repeats;
+    run_.largest_record = std::max(run_.largest_record, size);
+    return header.put(buffer_.room(RecordHeader::kLongest + size));
   }
 
   /// Takes a sample or stores a piece, whichever is due.

@@ -11,7 +11,6 @@ void RunCursor::open(const RunSlice& slice, std::size_t read_size) {
 }
 
 Step RunCursor::refill_and_next(std::size_t record_size) {
-  constexpr std::size_t kLongestHeader = 2 * kLongestVarint;
   const std::uint64_t offset = offset_of(next_);
   const bool key_is_in_window =
       !key.empty() && key.data() >= window_.data() && key.data() < window_.end();
@@ -35,7 +34,7 @@ Step RunCursor::refill_and_next(std::size_t record_size) {
       kept_key_.append(key);
       key = kept_key_.view();
     }
-    size = std::min(available, std::max(read_size_, record_size + 2 * kLongestHeader));
+    size = std::min(available, std::max(read_size_, record_size + 2 * RecordHeader::kLongest));
     window_.reset(4 * std::max(size, read_size_));
     piece.extent.read(window_.room(size), size, offset - piece.start);
     window_.end_at(window_.data() + size);
@@ -43,7 +42,7 @@ Step RunCursor::refill_and_next(std::size_t record_size) {
   }
   end_ = next_ + size;
   end_offset_ = offset + size;
-  header_limit_ = size == available ? end_ : end_ - kLongestHeader;
+  header_limit_ = size == available ? end_ : end_ - RecordHeader::kLongest;
   return next();
 }
 

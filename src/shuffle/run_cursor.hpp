@@ -19,9 +19,9 @@ class RunCursor {
     if (at >= header_limit_) [[unlikely]] {
       return refill_and_next(0);
     }
-    const std::size_t key_code = take_varint(at);
-    const std::size_t value_size = take_varint(at);
-    const std::size_t key_size = key_code - (key_code != 0 ? 1 : 0);
+    const RecordHeader header = RecordHeader::take(at);
+    const std::size_t key_size = header.key_size();
+    const std::size_t value_size = header.value_size;
     if (key_size + value_size > static_cast<std::size_t>(end_ - at)) [[unlikely]] {
       return refill_and_next(key_size + value_size);
     }
@@ -29,7 +29,8 @@ class RunCursor {
     value = {at + key_size, value_size};
     next_ = at + key_size + value_size;
     __builtin_prefetch(next_ + kPrefetchAhead);
-    if (key_code == 0) return Step::same_key;
+    repeats = header.repeats;
+    if (!header.has_key()) return Step::same_key;
     key = {at, key_size};
     key_offset_ = record_offset;
     return Step::unknown_key;
@@ -42,6 +43,7 @@ class RunCursor {
 
   Text key;
   Text value;
+  std::size_t repeats = 1;
 
  private:
   /// A merge reads more streams than the processor follows by itself.
@@ -54,7 +56,7 @@ class RunCursor {
   Step refill_and_next(std::size_t record_size);
 
   // The window: bytes in memory up to `end_offset_` in the run. A record that starts before
-  // `header_limit_` has at least its two lengths inside it.
+  // `header_limit_` has at least its header inside it.
   const char* next_ = nullptr;
   const char* header_limit_ = nullptr;
   const char* end_ = nullptr;

@@ -8,7 +8,7 @@
 #include <xxhash.h>
 
 #include <millrace/detail/convert.hpp>
-#include <millrace/detail/key_queue.hpp>
+#include <millrace/detail/packed_key.hpp>
 #include <millrace/detail/stored_format.hpp>
 
 namespace millrace::detail {

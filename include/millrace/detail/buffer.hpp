@@ -32,6 +32,8 @@ class Pages {
 
   [[nodiscard]] char* data() const { return data_; }
   [[nodiscard]] std::size_t size() const { return size_; }
+  /// Lets the system take back what it can of the first `size` bytes, which may then read as zero.
+  void forget_first(std::size_t size);
 
  private:
   char* data_ = nullptr;

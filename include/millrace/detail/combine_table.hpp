@@ -15,8 +15,8 @@ namespace millrace::detail {
 /// A small open-addressing index of four-byte links finds them. `Folder` says what a slot holds
 /// (`Cell`) and how to `start` it, `fold` a value into it and `finish` it.
 template <class V, class Folder>
-class CombineTable final : public KeyQueue<V> {
-  using Entry = typename KeyQueue<V>::Entry;
+class CombineTable final : public BatchedTable<V> {
+  using Entry = typename BatchedTable<V>::Entry;
 
   struct Slot {
     PackedKey key;
@@ -37,7 +37,13 @@ class CombineTable final : public KeyQueue<V> {
   void drain() override {
     fold_batch();
     fold_long_batch();
-    empty();
+    // Memory goes back as it is read, so that the sorter gets it while it is cheap to touch.
+    constexpr std::size_t kSlotsAtOnce = std::size_t{1} << 16;
+    link_memory_ = {};
+    for (std::size_t first = 1; first <= keys_; first += kSlotsAtOnce) {
+      slot_memory_.forget_first(first * sizeof(Slot));
+      finish({view_.slots + first, std::min(kSlotsAtOnce, keys_ + 1 - first)});
+    }
   }
 
  private:
@@ -47,12 +53,14 @@ class CombineTable final : public KeyQueue<V> {
   static constexpr Link kSlotMask = (Link{1} << 22) - 1;
 
   /// A batch may add this many keys before the table looks at how full it is.
-  static constexpr std::size_t kSlack = KeyQueue<V>::kBatch + 1;
-  static constexpr std::size_t kLead = KeyQueue<V>::kLead;
+  static constexpr std::size_t kSlack = BatchedTable<V>::kBatch + 1;
+  static constexpr std::size_t kLead = BatchedTable<V>::kLead;
   static constexpr std::size_t kFewestKeys = 768;
   static constexpr std::size_t kMostKeys = kSlotMask - kSlack;
   /// Past this many keys, fresh memory costs more than sorting unless records do combine.
   static constexpr std::size_t kCheapKeys = std::size_t{3} << 18;
+  /// They do if, of late, only one in this many has brought a new key.
+  static constexpr std::size_t kRecordsPerNewKey = 3;
   /// Up to this many keys, the index is small enough to keep sparse, which avoids collisions.
   static constexpr std::size_t kSparseKeys = std::size_t{1} << 16;
   static constexpr std::size_t kMostKeyBytes = std::size_t{1} << 30;
@@ -65,21 +73,21 @@ class CombineTable final : public KeyQueue<V> {
   struct View {
     Link* links;
     std::size_t last_link;
-    unsigned shift;
     Slot* slots;
 
-    static Link tag(std::uint64_t hash) { return static_cast<Link>(hash >> 8) & ~kSlotMask; }
+    static Link tag(std::uint32_t hash) { return hash & ~kSlotMask; }
+    [[nodiscard]] Link* home(std::uint32_t hash) const { return links + (hash & last_link); }
 
     /// Looks at two links, without a branch: a key is seldom further from its place.
-    [[nodiscard]] std::size_t likely_slot(std::uint64_t hash) const {
-      const Link* pair = links + (hash >> shift);
-      return std::min(pair[0] ^ tag(hash), pair[1] ^ tag(hash)) & kSlotMask;
+    [[nodiscard]] Slot* likely_slot(std::uint32_t hash) const {
+      const Link* pair = home(hash);
+      return slots + (std::min(pair[0] ^ tag(hash), pair[1] ^ tag(hash)) & kSlotMask);
     }
 
     /// The link to the slot whose key `matches`, or else the free one where it belongs.
     template <class Matches>
-    [[nodiscard, gnu::always_inline]] Link& probe(std::uint64_t hash, Matches matches) const {
-      for (std::size_t index = hash >> shift;; index = (index + 1) & last_link) {
+    [[nodiscard, gnu::always_inline]] Link& probe(std::uint32_t hash, Matches matches) const {
+      for (std::size_t index = hash & last_link;; index = (index + 1) & last_link) {
         const Link number = links[index] ^ tag(hash);
         if (links[index] == 0 || (number <= kSlotMask && matches(slots[number].key))) {
           return links[index];
@@ -89,8 +97,7 @@ class CombineTable final : public KeyQueue<V> {
   };
 
   void fold_batch() override {
-    const std::span<Entry> batch(this->batch_.data(), this->next_);
-    this->next_ = this->batch_.data();
+    const std::span<Entry> batch(this->entries.data(), std::exchange(this->queued, 0));
     task_.in_engine([&] {
       if (bypass_ == 0) return fold_short(batch);
       for (const Entry& entry : batch) bypass(entry.key.short_bytes(), entry.value);
@@ -102,27 +109,33 @@ class CombineTable final : public KeyQueue<V> {
   void fold_short(std::span<Entry> batch) {
     const View view = view_;
     const auto fetch_link = [&](Entry& entry) {
-      entry.place = entry.key.short_hash();
-      __builtin_prefetch(view.links + (entry.place >> view.shift));
+      entry.hash = entry.key.short_hash();
+      __builtin_prefetch(view.home(entry.hash));
     };
     const auto fetch_slot = [&](Entry& entry) {
-      entry.place = view.likely_slot(entry.place);
-      __builtin_prefetch(view.slots + entry.place);
+      entry.slot = view.likely_slot(entry.hash);
+      __builtin_prefetch(entry.slot);
     };
     std::for_each_n(batch.data(), 2 * kLead, fetch_link);
     std::for_each_n(batch.data(), kLead, fetch_slot);
     for (Entry& entry : batch) {
       fetch_link((&entry)[2 * kLead]);
       fetch_slot((&entry)[kLead]);
-      Slot* slot = view.slots + entry.place;
-      if (!(slot->key == entry.key)) [[unlikely]] {
-        slot = find_or_add(entry, entry.key.short_hash(),
-                           [&](const PackedKey& key) { return key == entry.key; });
-        if (slot == nullptr) continue;
+      auto* slot = static_cast<Slot*>(entry.slot);
+      if (slot->key == entry.key) [[likely]] {
+        folder_.fold(slot->cell, entry.value, [&] { return entry.key.short_bytes(); });
+      } else {
+        fold_new_or_displaced(entry);
       }
-      folder_.fold(slot->cell, entry.value, [&] { return entry.key.short_bytes(); });
     }
     after_folding(batch.size());
+  }
+
+  [[gnu::noinline]] void fold_new_or_displaced(const Entry& entry) {
+    Slot* slot = find_or_add(entry, entry.key.short_hash(),
+                             [&](const PackedKey& key) { return key == entry.key; });
+    if (slot == nullptr) return;
+    folder_.fold(slot->cell, entry.value, [&] { return entry.key.short_bytes(); });
   }
 
   void push_long(Text key, V value) override {
@@ -142,14 +155,14 @@ class CombineTable final : public KeyQueue<V> {
     const std::span<Entry> batch(long_batch_.data(), std::exchange(long_count_, 0));
     const View view = view_;
     for (Entry& entry : batch) {
-      __builtin_prefetch(view.links + (entry.key.long_hash() >> view.shift));
+      __builtin_prefetch(view.home(entry.key.long_hash()));
     }
     for (Entry& entry : batch) {
-      entry.place = view.likely_slot(entry.key.long_hash());
-      __builtin_prefetch(view.slots + entry.place);
+      entry.slot = view.likely_slot(entry.key.long_hash());
+      __builtin_prefetch(entry.slot);
     }
     for (const Entry& entry : batch) {
-      const PackedKey& key = view.slots[entry.place].key;
+      const PackedKey& key = static_cast<Slot*>(entry.slot)->key;
       __builtin_prefetch(kept_keys_.data() + (key.high == entry.key.high ? key.low >> 32 : 0));
     }
     for (const Entry& entry : batch) {
@@ -170,7 +183,7 @@ class CombineTable final : public KeyQueue<V> {
 
   /// The slot whose key `matches`; or null, having started a new slot with `entry`.
   template <class Matches>
-  [[gnu::always_inline]] Slot* find_or_add(const Entry& entry, std::uint64_t hash,
+  [[gnu::always_inline]] Slot* find_or_add(const Entry& entry, std::uint32_t hash,
                                            Matches matches) {
     Link& link = view_.probe(hash, matches);
     if (link != 0) return view_.slots + (link & kSlotMask);
@@ -189,15 +202,20 @@ class CombineTable final : public KeyQueue<V> {
   void after_folding(std::size_t count) {
     task_.records_read += count;
     folded_ += count;
+    if (keys_ < room_ - room_ / 4) folded_before_last_quarter_ = folded_;
     const bool keys_fit = kept_keys_.size() < most_key_bytes_;
     if (keys_ < room_ && keys_fit) return;
 
-    if (keys_fit && room_ < most_keys_ && (room_ < kCheapKeys || folded_ / 4 > keys_)) {
+    const bool few_are_new =
+        (folded_ - folded_before_last_quarter_) / kRecordsPerNewKey > room_ / 4;
+    if (keys_fit && room_ < most_keys_ && (room_ < kCheapKeys || few_are_new)) {
       const std::size_t more = room_ < kCheapKeys ? std::min(4 * room_, kCheapKeys) : 2 * room_;
       return make_room(std::min(more, most_keys_));
     }
     if (folded_ < keys_ + keys_ / 4) bypass_ = kBypassedTables * keys_;
-    empty();
+    finish({view_.slots + 1, std::exchange(keys_, 0)});
+    kept_keys_.clear();
+    folded_ = folded_before_last_quarter_ = 0;
     make_room(bypass_ > 0 ? kFewestKeys : room_);
   }
 
@@ -214,7 +232,6 @@ class CombineTable final : public KeyQueue<V> {
     link_memory_ = {};
     link_memory_ = Pages::zeroed((links + 1) * sizeof(Link));
     view_ = {reinterpret_cast<Link*>(link_memory_.data()), links - 1,
-             64 - static_cast<unsigned>(std::countr_zero(links)),
              reinterpret_cast<Slot*>(slot_memory_.data())};
 
     const auto hash_of = [this](std::size_t number) {
@@ -222,22 +239,18 @@ class CombineTable final : public KeyQueue<V> {
       return key.is_long() ? key.long_hash() : key.short_hash();
     };
     for (std::size_t number = 1; number <= keys_; ++number) {
-      __builtin_prefetch(view_.links + (hash_of(number + kLead) >> view_.shift));
-      const std::uint64_t hash = hash_of(number);
+      __builtin_prefetch(view_.home(hash_of(number + kLead)));
+      const std::uint32_t hash = hash_of(number);
       view_.probe(hash, [](const PackedKey&) { return false; }) =
           View::tag(hash) | static_cast<Link>(number);
     }
   }
 
-  /// Leaves the index stale.
-  void empty() {
-    for (Slot& slot : std::span(view_.slots + 1, keys_)) {
+  void finish(std::span<Slot> slots) {
+    for (Slot& slot : slots) {
       folder_.finish(slot.cell,
                      slot.key.is_long() ? slot.key.long_bytes(kept_keys_) : slot.key.short_bytes());
     }
-    kept_keys_.clear();
-    keys_ = 0;
-    folded_ = 0;
   }
 
   Task& task_;
@@ -251,8 +264,9 @@ class CombineTable final : public KeyQueue<V> {
   Buffer kept_keys_;
   std::size_t keys_ = 0;
   std::size_t room_ = 0;
-  std::size_t folded_ = 0;  // Records since the table was last empty.
-  std::size_t bypass_ = 0;  // Records still to pass on uncombined.
+  std::size_t folded_ = 0;                      // Records since the table was last empty.
+  std::size_t folded_before_last_quarter_ = 0;  // Of the room.
+  std::size_t bypass_ = 0;                      // Records still to pass on uncombined.
 
   std::array<Entry, kLongBatch> long_batch_{};
   std::size_t long_count_ = 0;

@@ -17,6 +17,7 @@ struct CurrentBlock {
   [[nodiscard]] std::size_t index_of(const char* pointer) const {
     return reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(data);
   }
+  [[nodiscard]] bool holds(const char* pointer) const { return index_of(pointer) < size; }
 };
 
 inline constinit thread_local CurrentBlock current_block;

@@ -15,6 +15,8 @@ class RecordPass {
 
   Text key;
   Text value;
+  /// How many records in a row these are. Always one where a group may join several keys.
+  std::size_t repeats = 1;
 };
 
 /// Sorted records, a group at a time. As a `RecordPass` it is the first pass over the group.

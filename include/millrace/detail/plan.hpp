@@ -9,7 +9,6 @@
 
 #include <millrace/detail/block_source.hpp>
 #include <millrace/detail/group_source.hpp>
-#include <millrace/detail/key_queue.hpp>
 #include <millrace/detail/task.hpp>
 #include <millrace/settings.hpp>
 

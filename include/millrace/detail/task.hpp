@@ -37,7 +37,13 @@ class LineSink {
   Text separator;
 };
 
-class AnyTable;
+/// A combining table, whatever its types.
+class AnyTable {
+ public:
+  virtual ~AnyTable() = default;
+  /// Hands on everything queued or held. The table is then of no further use.
+  virtual void drain() = 0;
+};
 
 struct Task {
   const Configuration* configuration = nullptr;
