@@ -135,6 +135,28 @@ TEST(Combiner, KeepsEveryKeyWhileItsTableGrows) {
   }
 }
 
+// Such a table grows only where records combine, and frees its slots while it hands them on.
+TEST(Combiner, KeepsEveryKeyOfAVeryLargeTable) {
+  constexpr int kKeys = 900'000;
+  const auto repeat = [](Offset, int keys, Context<int, int>& context) {
+    for (int i = 0; i < 4 * keys; ++i) context.write(i / 4, i % 4);
+  };
+  const auto check = [next = 0](int key, Values<int> sums, Context<int, int>& context) mutable {
+    if (key != next++ || *sums.begin() != 6 || next == kKeys) context.write(key, *sums.begin());
+  };
+  const auto output = Job("large")
+                          .mapper(repeat)
+                          .combiner([](int& total, int next) { total += next; })
+                          .reducer(check)
+                          .input_records(std::vector{kKeys})
+                          .threads(1)
+                          .memory(kAmpleMemory)
+                          .run_to_dataset();
+  EXPECT_EQ(output.collect(), (Pairs<int, int>{{kKeys - 1, 6}}));
+  EXPECT_EQ(framework_counter(output.result(), "Map output records"), 4 * kKeys);
+  EXPECT_EQ(framework_counter(output.result(), "Combine output records"), kKeys);
+}
+
 /// Folds random records with `combine`, as both combiner and reducer, and serially.
 template <class K, class V, class Combine>
 void expect_folds(Combine combine, std::uint64_t seed) {

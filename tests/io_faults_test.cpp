@@ -19,9 +19,11 @@
 namespace millrace::test {
 namespace {
 
+using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Not;
 
 /// What the next job's system calls on its own files will meet.
 struct Faults {
@@ -257,6 +259,16 @@ TEST_F(IoFaults, ThoseOnSpillFilesFailTheJobAndLeaveNothing) {
   for (const char* call : {"open", "pwrite", "pread"}) {
     fail_each(call, spilling_, {.error = ENOSPC, .watched_folder = "spill"}, "results/out", true);
   }
+}
+
+TEST_F(IoFaults, ASyncInTheBackgroundFailsTheJobToo) {
+  write_input_that_spills();
+  const Outcome outcome = run({}, {.call = "fsync", .countdown = 1}, "results/out");
+  EXPECT_TRUE(fails(outcome, 1, "cannot sync"));
+  // Had it been the commit's own sync, the marker would have been made first.
+  const auto failed = std::find(seen_.log.begin(), seen_.log.end(), seen_.failed);
+  EXPECT_THAT(std::vector(seen_.log.begin(), failed), Not(Contains(HasSubstr("_SUCCESS"))));
+  EXPECT_THAT(list("results"), IsEmpty());
 }
 
 TEST_F(IoFaults, ShortAndInterruptedCallsOnAPlainFileSystemChangeNothing) {

@@ -38,8 +38,9 @@ TEST_F(JobInput, EachOfSeveralHasItsOwnMapperAndFormatEvenForOnePath) {
 }
 
 TEST_F(JobInput, ValuesComeByFileNameThenOffset) {
-  for (const char* name : {"in/b", "in/c", "in/a"})
+  for (const char* name : {"in/b", "in/c", "in/a"}) {
     write(name, std::string(name[3] - 'a' + 1, '\n'));
+  }
   const auto place = [](Offset offset, Text, Context<Null, std::string>& context) {
     context.write(Null(), context.current_file().filename().string() + std::to_string(offset));
   };
@@ -79,6 +80,21 @@ TEST_F(NamedOutput, CannotLeaveTheDirectoryOrHideInIt) {
   }
 }
 
+TEST_F(NamedOutput, AnAddedFileCannotLeaveTheDirectoryOrPoseAsTheJobs) {
+  write("in", "x");
+  const auto add = [source = path("in")](Offset, Text name, Context<Null, Null>& context) {
+    context.add_output_file(std::string(name), source);
+  };
+  const auto job = Job("add").mapper(add);
+  for (const std::string& name : Lines{"../x", "a/../../x", path("x"), "", "part-1", "_SUCCESS"}) {
+    EXPECT_THAT(error_of([&] { parts_of(Job(job).input_records(Lines{name})); }).what(),
+                HasSubstr("cannot name an output"));
+    EXPECT_THAT(list(), ElementsAre("in"));
+  }
+  parts_of(Job(job).input_records(Lines{"_logs/a"}));
+  EXPECT_EQ(read("out/_logs/a"), "x");
+}
+
 TEST_F(NamedOutput, NeedsADirectory) {
   EXPECT_THAT(error_of([] { (void)routing({"a"}).collect(); }).what(),
               HasSubstr("needs an output directory"));
@@ -99,8 +115,9 @@ TEST_F(NamedOutput, StaysInKeyOrderWhenThreadsShareAPartition) {
                .input_records(lines)
                .threads(4));
   std::string even;
-  for (std::size_t i = 0; i < lines.size(); i += 2)
+  for (std::size_t i = 0; i < lines.size(); i += 2) {
     even += std::to_string(i) + '\t' + lines[i] + '\n';
+  }
   EXPECT_TRUE(same(read("out/even-r-00000"), even));
 }
 

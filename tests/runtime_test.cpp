@@ -131,8 +131,9 @@ TEST_F(Running, JobsAtOnceShareTheThreadsOfARuntimeAndFailAlone) {
                        .runtime(runtime)
                        .split_size(50'000);
   std::vector<std::future<Pairs<std::string, Offset>>> outputs(4);
-  for (auto& output : outputs)
+  for (auto& output : outputs) {
     output = std::async(std::launch::async, [&] { return job.collect(); });
+  }
   auto failing = calling([] { throw std::runtime_error("alone"); }).input(path("in"));
   EXPECT_THAT(error_of([&] { parts_of(failing.runtime(runtime)); }).what(), HasSubstr("alone"));
   for (auto& output : outputs) EXPECT_TRUE(same(output.get(), expected));

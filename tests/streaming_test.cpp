@@ -65,6 +65,18 @@ TEST_F(Streaming, EqualsAShellPipelineAcrossSplitsSpillsAndCombiners) {
   }
 }
 
+TEST_F(Streaming, AStatelessReducerRunsSeveralTimesForTheSamePartFile) {
+  write("sum.sh", "#!/bin/sh\necho >>runs\n" + kSum + " | LC_ALL=C sort");
+  output_of(R"(seq 100000 | awk '{ print "k" $1 * 7919 % 20011 "\t" $1 % 9 }' >in)");
+  const std::string flags = "-mapper cat -reducer sum.sh ";
+  const std::string expected = result(flags);
+  EXPECT_EQ(read("runs"), "\n");
+  const std::string stateless = flags + "-D millrace.reducer.stateless=true";
+  EXPECT_TRUE(result(stateless) == expected);
+  EXPECT_GT(read("runs").size(), 2U);
+  EXPECT_THAT(run(stateless + kByFields).err, HasSubstr("cannot be used with KeyFieldBased"));
+}
+
 TEST_F(Streaming, ALineWithoutAValueGetsATab) {
   EXPECT_EQ(result("b\na\tx\n\n", "-mapper cat -reducer cat"), "\t\na\tx\nb\t\n");
   EXPECT_EQ(result("b\na\tx\n", "-mapper cat -reducer NONE"), "b\t\na\tx\n");

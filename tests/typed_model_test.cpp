@@ -112,6 +112,29 @@ TEST(TypedModel, SortedReversedAndEqualKeysKeepValuesInInputOrder) {
   }
 }
 
+// The merge compares keys twelve bytes at a time, and numbers only the first 256 such columns.
+TEST(TypedModel, KeysThatPartAtAnyDepthMergeInOrder) {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    Random random(seed);
+    std::vector<std::string> keys{std::string(random.pick({0, 30, 3060}), 'a')};
+    while (keys.size() < 300) {
+      const std::string& other = keys[random.below(keys.size())];
+      const std::size_t dropped = std::min(other.size(), random.below(15));
+      keys.push_back(other.substr(0, other.size() - dropped) +
+                     random.text(random.below(26), {"\0a\xff", 3}));
+    }
+    Pairs<std::string, std::uint64_t> records;
+    while (records.size() < 1500) records.emplace_back(keys[random.below(300)], records.size());
+    auto job = Job("group")
+                   .mapper<Mapper<Text, std::uint64_t, Text, std::uint64_t>>()
+                   .reducer<ListValues<Text, std::uint64_t, std::uint64_t>>()
+                   .input_records(records)
+                   .split_size(keys[0].size() * 50 + 2000);
+    SCOPED_TRACE("seed " + std::to_string(seed) + ", " + vary(job.settings(), random));
+    ASSERT_TRUE(same(job.collect(), shuffled(records, job.settings().reducers)));
+  }
+}
+
 // Equal records in a row are stored as one with a count.
 TEST(TypedModel, RepeatedValuesKeepTheirNumberAndOrder) {
   for (std::uint64_t seed = 0; seed < 8; ++seed) {

@@ -17,8 +17,6 @@ class AnyJob {
   /// and installs no signal handler. A job may be run again, and from several threads at once.
   JobResult run() const;  // NOLINT(modernize-use-nodiscard): the output is often all one wants
 
-  [[nodiscard]] const detail::Plan& plan() const { return plan_; }
-
  protected:
   explicit AnyJob(detail::Plan plan) : plan_(std::move(plan)) {}
 

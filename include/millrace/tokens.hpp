@@ -38,6 +38,7 @@ class Tokens {
 
     Iterator() = default;
     [[gnu::always_inline]] explicit Iterator(Text text) : window_(text.data()), left_(text.size()) {
+      if (text.empty()) return;
       mark_edges(0);
       ++*this;
     }

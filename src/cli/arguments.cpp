@@ -184,8 +184,9 @@ Arguments parse_arguments(const Usage& usage, std::vector<std::string> words) {
     positionals = po::collect_unrecognized(parsed.options, po::include_positional);
   } catch (po::error_with_option_name& error) {
     // Boost would call it `--D`.
-    if (error.get_option_name() == "--D")
+    if (error.get_option_name() == "--D") {
       error.set_prefix(po::command_line_style::allow_dash_for_short);
+    }
     throw UsageError(error.what());
   } catch (const po::error& error) {
     throw UsageError(error.what());

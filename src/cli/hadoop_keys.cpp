@@ -2,25 +2,24 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <sstream>
 
 #include <millrace/command_line.hpp>
 
+#include "cli/renamed_keys.hpp"
+#include "input/splits.hpp"
+
 namespace millrace {
 namespace {
-
-/// A key's current name, then its older ones.
-using Names = std::initializer_list<std::string_view>;
 
 class Keys {
  public:
   explicit Keys(const Configuration& configuration) : configuration_(configuration) {}
 
   template <ConfigurationValue T = std::string>
-  std::optional<T> find(Names names) {
-    for (const std::string_view name : names) {
+  std::optional<T> find(Text key) {
+    for (const Text name : {key, detail::other_name(key).value_or(key)}) {
       if (!configuration_.contains(name)) continue;
       last_found_ = name;
       try {
@@ -32,8 +31,8 @@ class Keys {
     return std::nullopt;
   }
 
-  std::optional<std::uint64_t> find_at_least(std::int64_t least, Names names) {
-    const auto number = find<std::int64_t>(names);
+  std::optional<std::uint64_t> find_at_least(std::int64_t least, Text key) {
+    const auto number = find<std::int64_t>(key);
     if (!number) return std::nullopt;
     if (*number < least) refuse(fmt::format("it must be {} or more", least));
     return static_cast<std::uint64_t>(*number);
@@ -51,23 +50,19 @@ class Keys {
 };
 
 void apply_split_size(Keys& keys, Settings& settings) {
-  constexpr std::uint64_t kLocalBlockSize = std::uint64_t{32} << 20;
-  const auto least = keys.find_at_least(
-      0, {"mapreduce.input.fileinputformat.split.minsize", "mapred.min.split.size"});
-  const auto most = keys.find_at_least(
-      1, {"mapreduce.input.fileinputformat.split.maxsize", "mapred.max.split.size"});
+  const auto least = keys.find_at_least(0, "mapreduce.input.fileinputformat.split.minsize");
+  const auto most = keys.find_at_least(1, "mapreduce.input.fileinputformat.split.maxsize");
   if (!least && !most) return;
   settings.split_size =
-      std::max(least.value_or(0), std::min(most.value_or(kLocalBlockSize), kLocalBlockSize));
+      std::max(least.value_or(0),
+               std::min(most.value_or(detail::kHadoopBlockSize), detail::kHadoopBlockSize));
 }
 
 void apply_compression(Keys& keys, Settings& settings) {
-  const auto wanted =
-      keys.find<bool>({"mapreduce.output.fileoutputformat.compress", "mapred.output.compress"});
+  const auto wanted = keys.find<bool>("mapreduce.output.fileoutputformat.compress");
   if (!wanted) return;
   settings.compression = *wanted ? Compression::deflate : Compression::none;
-  const auto codec = keys.find(
-      {"mapreduce.output.fileoutputformat.compress.codec", "mapred.output.compression.codec"});
+  const auto codec = keys.find("mapreduce.output.fileoutputformat.compress.codec");
   if (!*wanted || !codec) return;
 
   const std::string name = codec->substr(codec->rfind('.') + 1);
@@ -86,16 +81,16 @@ void apply_compression(Keys& keys, Settings& settings) {
 
 void apply_hadoop_keys(const Configuration& keys, Settings& settings) {
   Keys given(keys);
-  if (const auto name = given.find({"mapreduce.job.name", "mapred.job.name"})) {
+  if (const auto name = given.find("mapreduce.job.name")) {
     settings.name = *name;
   }
-  if (const auto count = given.find_at_least(0, {"mapreduce.job.reduces", "mapred.reduce.tasks"})) {
+  if (const auto count = given.find_at_least(0, "mapreduce.job.reduces")) {
     settings.reducers = *count;
   }
-  if (const auto count = given.find_at_least(1, {"mapreduce.local.map.tasks.maximum"})) {
+  if (const auto count = given.find_at_least(1, "mapreduce.local.map.tasks.maximum")) {
     settings.threads = *count;
   }
-  if (const auto folders = given.find({"mapreduce.cluster.local.dir", "mapred.local.dir"})) {
+  if (const auto folders = given.find("mapreduce.cluster.local.dir")) {
     // A cluster's disks are usually not this machine's, and Hadoop too skips those it lacks.
     std::istringstream list(*folders);
     std::error_code absent;
@@ -105,14 +100,13 @@ void apply_hadoop_keys(const Configuration& keys, Settings& settings) {
       break;
     }
   }
-  if (const auto delimiter = given.find({"textinputformat.record.delimiter"})) {
+  if (const auto delimiter = given.find("textinputformat.record.delimiter")) {
     settings.record_delimiter = *delimiter;
   }
-  if (const auto separator = given.find(
-          {"mapreduce.output.textoutputformat.separator", "mapred.textoutputformat.separator"})) {
+  if (const auto separator = given.find("mapreduce.output.textoutputformat.separator")) {
     settings.output_separator = *separator;
   }
-  if (given.find({"mapreduce.output.basename"}).value_or("part") != "part") {
+  if (given.find("mapreduce.output.basename").value_or("part") != "part") {
     given.refuse("part files cannot be given another name");
   }
   apply_split_size(given, settings);

@@ -11,14 +11,16 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "types/parse.hpp"
+
 namespace millrace::detail {
 namespace {
 
-std::optional<std::size_t> whole_number(std::string_view text, int base = 10) {
-  std::size_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
+std::optional<char> hex_byte(std::string_view digits) {
+  unsigned char byte = 0;
+  const char* const end = digits.data() + digits.size();
+  if (digits.size() != 2 || std::from_chars(digits.data(), end, byte, 16).ptr != end) return {};
+  return static_cast<char>(byte);
 }
 
 std::optional<std::string> variable(const std::string& name, const Configuration& definitions) {
@@ -51,12 +53,12 @@ std::string expand_variables(std::string text, const Configuration& definitions)
 }  // namespace
 
 std::size_t parse_count(const std::string& text) {
-  if (const auto number = whole_number(text)) return *number;
+  if (const auto number = parse_number<std::size_t>(text)) return *number;
   throw std::invalid_argument("expected a whole number, 0 or more");
 }
 
 std::size_t parse_positive_count(const std::string& text) {
-  if (const auto number = whole_number(text); number > 0U) return *number;
+  if (const auto number = parse_number<std::size_t>(text); number > 0U) return *number;
   throw std::invalid_argument("expected a whole number, 1 or more");
 }
 
@@ -94,8 +96,8 @@ std::string parse_bytes(const std::string& text) {
       bytes += text[i];
     } else if (const auto letter = kLetters.find(text[++i]); letter != std::string_view::npos) {
       bytes += kMeanings.at(letter);
-    } else if (text[i] == 'x' && i + 2 < text.size() && whole_number(text.substr(i + 1, 2), 16)) {
-      bytes += static_cast<char>(*whole_number(text.substr(i + 1, 2), 16));
+    } else if (text[i] == 'x' && hex_byte(text.substr(i + 1, 2))) {
+      bytes += *hex_byte(text.substr(i + 1, 2));
       i += 2;
     } else {
       throw std::invalid_argument(R"(expected only the escapes \n, \r, \t, \0, \\ and \xHH)");
@@ -112,11 +114,9 @@ std::string parse_nonempty(const std::string& text) {
 Configuration parse_definitions(const std::vector<std::string>& pairs) {
   Configuration raw;
   for (const std::string& pair : pairs) {
-    const std::size_t equals = pair.find('=');
-    if (equals == 0 || equals == std::string::npos) {
-      throw std::invalid_argument(fmt::format("expected key=value, not '{}'", pair));
-    }
-    raw.set(pair.substr(0, equals), pair.substr(equals + 1));
+    const auto sides = parse_assignment(pair);
+    if (!sides) throw std::invalid_argument(fmt::format("expected key=value, not '{}'", pair));
+    raw.set(sides->first, sides->second);
   }
   Configuration expanded;
   for (const auto& [key, value] : raw.entries()) expanded.set(key, expand_variables(value, raw));

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "input/splits.hpp"
+#include "errors/refuse.hpp"
+#include "input/source.hpp"
 #include "job/validate.hpp"
 
 namespace millrace::detail {

@@ -18,8 +18,7 @@ class RequestedFiles final : public RemoteFiles {
   std::vector<InputFile> list(std::span<const std::filesystem::path> inputs) override {
     std::vector<InputFile> files;
     for (const std::filesystem::path& input : inputs) add_files(input, files);
-    std::sort(files.begin(), files.end(),
-              [](const InputFile& a, const InputFile& b) { return a.path < b.path; });
+    sort_by_path(files);
     return files;
   }
 

@@ -37,7 +37,6 @@ std::optional<RestoredLines::Line> RestoredLines::next_line() {
 }
 
 void RestoredLines::restore_line() {
-  constexpr Text kByteOrderMark = "\xef\xbb\xbf";
   const Line line = *next_;
   restored_ += line.text;
   next_ = next_line();

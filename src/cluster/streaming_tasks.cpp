@@ -5,10 +5,12 @@
 #include <boost/beast/core/detail/base64.hpp>
 #include <cstdlib>
 
+#include <millrace/detail/writable.hpp>
+
 #include "cluster/frames.hpp"
 #include "cluster/restored_lines.hpp"
 #include "cluster/task_phases.hpp"
-#include "job/validate.hpp"
+#include "errors/refuse.hpp"
 
 namespace millrace::detail {
 
@@ -40,14 +42,12 @@ void check_reducers(const Settings& settings) {
 /// Appends the characters to `key` that make Hadoop's hash of it choose `partition`.
 void steer(std::string& key, std::uint32_t partition, std::uint32_t partitions) {
   constexpr std::size_t kDigits = 4;  // 31^4 is more than twice the most partitions.
-  constexpr std::uint32_t kHashRange = std::uint32_t{1} << 31;
   key.append(kDigits, 'A');
-  std::uint32_t hash = 1;
-  for (const char byte : key) hash = 31 * hash + static_cast<std::uint32_t>(byte);
+  const std::uint32_t hash = hadoop_hash(key);
 
   // Adding a number to the last characters, as digits of base 31, adds it to the hash.
   std::uint32_t rise = 0;
-  const auto chosen = [&] { return (hash + rise) % kHashRange % partitions; };
+  const auto chosen = [&] { return partition_of_hash(hash + rise, partitions); };
   while (chosen() != partition) rise += (partition + partitions - chosen()) % partitions;
   for (auto digit = key.rbegin(); rise > 0; ++digit, rise /= 31) {
     *digit = static_cast<char>(*digit + static_cast<char>(rise % 31));

@@ -7,8 +7,8 @@
 #include "cluster/distributable.hpp"
 #include "cluster/framed_tasks.hpp"
 #include "cluster/streaming_tasks.hpp"
+#include "errors/refuse.hpp"
 #include "job/diversion.hpp"
-#include "job/validate.hpp"
 
 namespace millrace::detail {
 

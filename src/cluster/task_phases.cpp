@@ -9,8 +9,7 @@ namespace {
 
 Counters counters_of(Execution& execution, const Output& output) {
   Counters counters = execution.take_result().counters;
-  counters.counter(Counters::kOutputFormat, "Bytes Written")
-      .increment(static_cast<std::int64_t>(output.bytes_written()));
+  output.count_bytes(counters);
   return counters;
 }
 

@@ -5,6 +5,8 @@
 
 #include <millrace/error.hpp>
 
+#include "errors/refuse.hpp"
+
 namespace millrace::detail {
 
 /// The engine adds the task and the file.
@@ -14,7 +16,7 @@ namespace millrace::detail {
 
 /// Checks a format's constructor argument.
 inline void require_setting(bool holds, const char* problem) {
-  if (!holds) throw JobError(problem, JobError::Kind::bad_settings);
+  if (!holds) refuse(problem);
 }
 
 }  // namespace millrace::detail

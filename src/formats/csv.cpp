@@ -9,6 +9,7 @@
 
 #include "formats/bad_input.hpp"
 #include "formats/csv_framing.hpp"
+#include "io/encoding.hpp"
 
 namespace millrace {
 
@@ -153,7 +154,6 @@ class CsvParser {
 
   /// Files joined with `cat` would otherwise give their headers as data.
   void check_is_not_header(Text text, std::uint64_t offset) const {
-    constexpr Text kByteOrderMark = "\xef\xbb\xbf";
     if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
     const Text header = columns_->row;
     // A single word may well be both a name and a value.

@@ -156,8 +156,9 @@ void read_block(const Entry& entry, std::uint64_t offset, WritablePair types, Ex
   for (std::size_t left = entry.records; left > 0; --left) {
     const Text key = keys.bytes(key_lengths.vint_length());
     const Text value = values.bytes(value_lengths.vint_length());
-    if (key_lengths.ran_out() || keys.ran_out() || value_lengths.ran_out() || values.ran_out())
+    if (key_lengths.ran_out() || keys.ran_out() || value_lengths.ran_out() || values.ran_out()) {
       break;
+    }
     sink(offset, decode(types.key, key, offset), decode(types.value, value, offset));
   }
   if (!(key_lengths.used_up() && keys.used_up() && value_lengths.used_up() && values.used_up())) {
@@ -184,8 +185,9 @@ std::size_t whole_sequence_records(const Block& block, bool at_end) {
   if (memmem(inside.data(), inside.size(), header.sync.data(), kSyncSize) != nullptr) {
     throw_corrupt_sequence(block.offset, "a length reaches past the next sync marker");
   }
-  if (at_end)
+  if (at_end) {
     throw_bad_input(block.offset, "the SequenceFile is truncated: it ends in this record");
+  }
   return 0;
 }
 

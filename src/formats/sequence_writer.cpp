@@ -95,8 +95,9 @@ void SequenceWriter::write(const Datum& key, const Datum& value, std::string& ou
   auto& [key_lengths, keys, value_lengths, values] = held_;
   put_length(key_lengths, put_datum(keys, types_.key, key));
   put_length(value_lengths, put_datum(values, types_.value, value));
-  if (++held_records_ == kMostBlockRecords || keys.size() + values.size() >= kBlockBytes)
+  if (++held_records_ == kMostBlockRecords || keys.size() + values.size() >= kBlockBytes) {
     flush(out);
+  }
 }
 
 void SequenceWriter::write_record(const Datum& key, const Datum& value, std::string& out) {

@@ -5,6 +5,8 @@
 #include <millrace/detail/task.hpp>
 #include <millrace/error.hpp>
 
+#include "io/encoding.hpp"
+
 namespace millrace::detail {
 
 BlockReader::BlockReader(std::unique_ptr<ByteSource> source, const Framing& format,
@@ -87,7 +89,6 @@ void BlockReader::read_more() {
 }
 
 void BlockReader::read_start_of_file() {
-  constexpr Text kByteOrderMark = "\xef\xbb\xbf";
   while (!at_end_ && unread().size() < kByteOrderMark.size()) read_more();
   if (format_.is_text() && unread().starts_with(kByteOrderMark)) {
     consume(kByteOrderMark.size());

@@ -11,6 +11,7 @@
 
 #include <millrace/error.hpp>
 
+#include "errors/refuse.hpp"
 #include "input/glob.hpp"
 #include "io/directory.hpp"
 #include "io/system_error.hpp"
@@ -24,22 +25,36 @@ namespace {
                  JobError::Kind::missing_input, {{}, path, {}});
 }
 
-/// Lists the files under one input directory, entering each directory once.
+bool is_link(const std::string& path) {
+  const auto status = link_status(path);
+  return status && S_ISLNK(status->st_mode);
+}
+
+/// Lists the files under one input directory, a level at a time, entering each directory once.
 class TreeWalk {
  public:
-  explicit TreeWalk(std::vector<InputFile>& files) : files_(files) {}
+  TreeWalk(std::vector<InputFile>& files, const ForEach& for_each)
+      : files_(files), for_each_(for_each) {}
 
   void run(const std::string& root) {
     exclude_ancestors(root);
-    pending_.push_back(root);
-    while (!pending_.empty()) {
-      const std::string directory = std::move(pending_.front());
-      pending_.pop_front();
-      if (first_visit(directory)) list(directory);
+    // Links wait until the end, so that a directory with two names is read under its real one.
+    for (links_ = {root}; !links_.empty(); links_.pop_front()) {
+      for (std::vector<std::string> level{links_.front()}; !level.empty();) {
+        std::erase_if(level, [this](const std::string& path) { return !first_visit(path); });
+        level = take(entries_of(level));
+      }
     }
   }
 
  private:
+  struct Entry {
+    std::string path;
+    int error = 0;
+    mode_t mode = 0;
+    std::uint64_t size = 0;
+  };
+
   // A link to a directory above the input is a loop too, and must not pull in the neighbours.
   void exclude_ancestors(const std::string& root) {
     std::error_code unresolved;
@@ -56,36 +71,49 @@ class TreeWalk {
     return visited_.insert(identity_of(status)).second;
   }
 
-  void list(const std::string& directory) {
-    std::vector<std::string> names = names_in(directory);
-    std::sort(names.begin(), names.end());
-    for (const std::string& name : names) {
-      if (is_hidden(name)) continue;
-      std::string path = join_path(directory, name);
-      struct stat status {};
-      if (::stat(path.c_str(), &status) != 0) {
-        if (errno != ELOOP) throw_unreachable(errno, path);
-      } else if (S_ISREG(status.st_mode)) {
-        files_.push_back({std::move(path), static_cast<std::uint64_t>(status.st_size), true});
-      } else if (S_ISDIR(status.st_mode)) {
-        queue(std::move(path));
+  [[nodiscard]] std::vector<Entry> entries_of(const std::vector<std::string>& directories) const {
+    std::vector<std::vector<std::string>> names(directories.size());
+    for_each_(names.size(), [&](std::size_t i) {
+      names[i] = names_in(directories[i]);
+      std::erase_if(names[i], is_hidden);
+      std::sort(names[i].begin(), names[i].end());
+    });
+    std::vector<Entry> entries;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      for (const std::string& name : std::exchange(names[i], {})) {
+        entries.push_back({join_path(directories[i], name)});
       }
     }
+    for_each_(entries.size(), [&](std::size_t i) {
+      struct stat status {};
+      if (::stat(entries[i].path.c_str(), &status) != 0) entries[i].error = errno;
+      entries[i].mode = status.st_mode;
+      entries[i].size = static_cast<std::uint64_t>(status.st_size);
+    });
+    return entries;
   }
 
-  // Links wait at the back, so that a directory with two names is read under its real one.
-  void queue(std::string directory) {
-    const auto status = link_status(directory);
-    if (status && S_ISLNK(status->st_mode)) {
-      pending_.push_back(std::move(directory));
-    } else {
-      pending_.push_front(std::move(directory));
+  /// Keeps the files and the links to directories, and returns the directories.
+  std::vector<std::string> take(std::vector<Entry> entries) {
+    std::vector<std::string> directories;
+    for (Entry& entry : entries) {
+      if (entry.error != 0) {
+        if (entry.error != ELOOP) throw_unreachable(entry.error, entry.path);
+      } else if (S_ISREG(entry.mode)) {
+        files_.push_back({std::move(entry.path), entry.size, true});
+      } else if (S_ISDIR(entry.mode) && is_link(entry.path)) {
+        links_.push_back(std::move(entry.path));
+      } else if (S_ISDIR(entry.mode)) {
+        directories.push_back(std::move(entry.path));
+      }
     }
+    return directories;
   }
 
   std::vector<InputFile>& files_;
+  const ForEach& for_each_;
   std::set<FileIdentity> visited_;
-  std::deque<std::string> pending_;
+  std::deque<std::string> links_;
 };
 
 /// Files under /proc claim to be empty, and are not.
@@ -95,11 +123,11 @@ bool has_true_size(const std::string& path, const struct stat& status) {
          file_system.f_type != PROC_SUPER_MAGIC;
 }
 
-void add_named(const std::string& path, std::vector<InputFile>& files) {
+void add_named(const std::string& path, std::vector<InputFile>& files, const ForEach& for_each) {
   struct stat status {};
   if (::stat(path.c_str(), &status) != 0) throw_unreachable(errno, path);
   if (S_ISDIR(status.st_mode)) {
-    TreeWalk(files).run(path);
+    TreeWalk(files, for_each).run(path);
   } else if (S_ISREG(status.st_mode) && has_true_size(path, status)) {
     // A glob can match a file called `-`.
     files.push_back({path == "-" ? "./-" : path, static_cast<std::uint64_t>(status.st_size), true});
@@ -110,21 +138,30 @@ void add_named(const std::string& path, std::vector<InputFile>& files) {
 
 }  // namespace
 
-std::vector<InputFile> list_inputs(std::span<const std::filesystem::path> inputs) {
+void in_turn(std::size_t count, const std::function<void(std::size_t)>& visit) {
+  for (std::size_t index = 0; index < count; ++index) visit(index);
+}
+
+void sort_by_path(std::vector<InputFile>& files) {
+  std::sort(files.begin(), files.end(),
+            [](const InputFile& a, const InputFile& b) { return a.path < b.path; });
+}
+
+std::vector<InputFile> list_inputs(std::span<const std::filesystem::path> inputs,
+                                   const ForEach& for_each) {
   const auto is_standard_input = [](const auto& input) { return input.native() == "-"; };
   if (std::count_if(inputs.begin(), inputs.end(), is_standard_input) > 1) {
-    throw JobError("standard input can be read only once", JobError::Kind::bad_settings);
+    refuse("standard input can be read only once");
   }
   std::vector<InputFile> files;
   for (const std::filesystem::path& input : inputs) {
     if (is_standard_input(input)) {
       files.push_back({"-", 0, false});
     } else {
-      for (const std::string& path : expand_input(input)) add_named(path, files);
+      for (const std::string& path : expand_input(input)) add_named(path, files, for_each);
     }
   }
-  std::sort(files.begin(), files.end(),
-            [](const InputFile& a, const InputFile& b) { return a.path < b.path; });
+  sort_by_path(files);
   return files;
 }
 

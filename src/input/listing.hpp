@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,8 +15,15 @@ struct InputFile {
   bool seekable = true;  ///< False for standard input, pipes and devices, whose size is zero.
 };
 
+void sort_by_path(std::vector<InputFile>& files);
+
+/// Calls a function with each index below a count, perhaps on several threads.
+using ForEach = std::function<void(std::size_t, const std::function<void(std::size_t)>&)>;
+void in_turn(std::size_t count, const std::function<void(std::size_t)>& visit);
+
 /// The files that `inputs` name, sorted by path. A file named twice is listed twice, as in Hadoop.
 /// Throws `missing_input` for a path or glob that names nothing.
-std::vector<InputFile> list_inputs(std::span<const std::filesystem::path> inputs);
+std::vector<InputFile> list_inputs(std::span<const std::filesystem::path> inputs,
+                                   const ForEach& for_each = in_turn);
 
 }  // namespace millrace::detail

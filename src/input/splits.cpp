@@ -35,41 +35,36 @@ std::uint64_t estimate_bytes(const MemoryInput& memory) {
   return bytes * memory.count / kSamples;
 }
 
+ForEach on_threads_of(Execution& execution) {
+  return [&execution](std::size_t count, const std::function<void(std::size_t)>& visit) {
+    constexpr std::size_t kWorthAThread = 64;
+    if (count <= kWorthAThread) return in_turn(count, visit);
+    std::atomic<std::size_t> next = 0;
+    execution.parallel(count / kWorthAThread + 1, [&] {
+      for (std::size_t first = 0; (first = next.fetch_add(kWorthAThread)) < count;) {
+        check_stop(execution.stop());
+        in_turn(std::min(kWorthAThread, count - first), [&](std::size_t i) { visit(first + i); });
+      }
+    });
+  };
+}
+
 bool splits_as_mapred(const Settings& settings) {
   return settings.mapred_maps && settings.split_size == 0;
 }
 
 std::uint64_t choose_split_size(const Settings& settings, std::uint64_t total) {
   if (splits_as_mapred(settings)) {
-    constexpr std::uint64_t kLocalBlockSize = std::uint64_t{32} << 20;
     const std::size_t usual_maps = total <= kSmallestSplit ? 1 : 2;
     const std::size_t asked = settings.mapred_maps.value_or(0);
-    return std::clamp<std::uint64_t>(total / (asked != 0 ? asked : usual_maps), 1, kLocalBlockSize);
+    return std::clamp<std::uint64_t>(total / (asked != 0 ? asked : usual_maps), 1,
+                                     kHadoopBlockSize);
   }
   if (settings.split_size != 0) return settings.split_size;
   return std::clamp(total / kSplitsWanted, kSmallestSplit, kLargestSplit);
 }
 
 }  // namespace
-
-SourceFile::SourceFile(const Source& source) : source_(&source) {
-  if (source.remote == nullptr) local_ = File::open_to_read(source.file.path);
-}
-
-void SourceFile::read_at(char* into, std::size_t size, std::uint64_t offset) const {
-  if (local_) return local_->read_at(into, size, offset);
-  source_->remote->read_at(source_->file.path, into, size, offset);
-}
-
-std::vector<InputSpec> inputs_of(const Plan& plan) {
-  const Settings& settings = plan.settings;
-  std::vector<InputSpec> inputs{{settings.inputs, nullptr, {}, plan.input_format, plan.mapper}};
-  inputs.insert(inputs.end(), plan.other_inputs.begin(), plan.other_inputs.end());
-  for (InputSpec& input : inputs) {
-    if (!input.format) input.format = std::make_shared<TextInputFormat>(settings.record_delimiter);
-  }
-  return inputs;
-}
 
 Splits::Splits(Execution& execution, std::vector<Split> share, std::uint64_t split_size)
     : execution_(execution), splits_(std::move(share)), split_size_(split_size) {
@@ -106,7 +101,8 @@ void Splits::add_sources(const InputSpec& input, RemoteFiles* remote) {
   } else if (input.memory.store) {
     sources_.push_back({&input, {{}, estimate_bytes(input.memory)}});
   } else {
-    auto files = remote != nullptr ? remote->list(input.paths) : list_inputs(input.paths);
+    auto files = remote != nullptr ? remote->list(input.paths)
+                                   : list_inputs(input.paths, on_threads_of(execution_));
     for (InputFile& file : files) sources_.push_back({&input, std::move(file), nullptr, remote});
   }
 }

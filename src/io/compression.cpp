@@ -33,7 +33,12 @@ std::size_t deflate(std::uint16_t wrapper, std::string_view bytes, std::span<cha
   const auto stream = std::make_unique_for_overwrite<isal_zstream>();
   isal_deflate_stateless_init(stream.get());
   stream->gzip_flag = wrapper;
-  stream->level = 1;
+  // For a few bytes, building a code takes far longer than using the standard one, and saves none.
+  constexpr std::size_t kWorthACode = 256;
+  stream->level = bytes.size() < kWorthACode ? 0 : 1;
+  if (stream->level == 0) {
+    isal_deflate_set_hufftables(stream.get(), nullptr, IGZIP_HUFFTABLE_STATIC);
+  }
   stream->level_buf = workspace.data();
   stream->level_buf_size = static_cast<std::uint32_t>(workspace.size());
   stream->next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(bytes.data()));

@@ -14,6 +14,8 @@
 
 #include <millrace/error.hpp>
 
+#include "errors/refuse.hpp"
+
 namespace millrace::detail {
 namespace {
 
@@ -35,8 +37,7 @@ using Converter = std::unique_ptr<void, decltype(&iconv_close)>;
 Converter open_converter(const std::string& encoding) {
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    throw JobError(fmt::format("unknown encoding '{}'; `iconv --list` gives the names", encoding),
-                   JobError::Kind::bad_settings);
+    refuse(fmt::format("unknown encoding '{}'; `iconv --list` gives the names", encoding));
   }
   return {converter, iconv_close};
 }
@@ -139,7 +140,7 @@ std::unique_ptr<ByteSource> decode(std::unique_ptr<ByteSource> source, const std
                                    const std::filesystem::path& file) {
   auto peeked = std::make_unique<PeekedSource>(std::move(source));
   std::string name(wide_encoding_of(peeked->head()));
-  if (name.empty() && !peeked->head().starts_with("\xEF\xBB\xBF")) name = encoding;
+  if (name.empty() && !peeked->head().starts_with(kByteOrderMark)) name = encoding;
   if (name.empty()) return peeked;
   return std::make_unique<DecodingSource>(std::move(peeked), std::move(name), file);
 }

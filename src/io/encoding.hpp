@@ -9,6 +9,9 @@
 
 namespace millrace::detail {
 
+/// In UTF-8.
+inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
 /// Whether a file that starts with `head` (four bytes suffice) has a UTF-16 or UTF-32 BOM.
 bool has_wide_bom(std::string_view head);
 

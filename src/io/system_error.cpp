@@ -26,6 +26,4 @@ int system_error_of(const JobError& error) {
   }
 }
 
-void throw_stopped() { throw JobError("the job was stopped", JobError::Kind::stopped); }
-
 }  // namespace millrace::detail

@@ -1,5 +1,6 @@
 #include <millrace/any_job.hpp>
 
+#include "errors/refuse.hpp"
 #include "job/combiner_check.hpp"
 #include "job/diversion.hpp"
 #include "job/phases.hpp"
@@ -32,10 +33,7 @@ JobResult execute(Execution& execution, Output::Kind kind, const detail::OutputS
     detail::check_stop(settings.stop_token);
     destination->commit();
     execution.end_phase("commit");
-    execution.record([&](JobResult& result) {
-      result.counters.counter(Counters::kOutputFormat, "Bytes Written")
-          .increment(static_cast<std::int64_t>(output.bytes_written()));
-    });
+    execution.record([&](JobResult& result) { output.count_bytes(result.counters); });
   } catch (const JobError&) {
     throw;
   } catch (...) {  // From user code outside the tasks, such as a comparator or a callback.

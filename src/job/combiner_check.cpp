@@ -3,15 +3,15 @@
 #include <fmt/format.h>
 
 #include <boost/core/demangle.hpp>
-#include <charconv>
 #include <cmath>
 #include <map>
 
 #include <millrace/error.hpp>
 #include <millrace/tokens.hpp>
 
+#include "errors/refuse.hpp"
 #include "job/phases.hpp"
-#include "job/validate.hpp"
+#include "types/parse.hpp"
 
 namespace millrace::detail {
 
@@ -44,11 +44,7 @@ std::vector<std::string> run_sample(const Plan& plan, const Splits& splits, Comb
 }
 
 std::optional<double> as_float(Text word) {
-  double number = 0;
-  const char* end = word.data() + word.size();
-  if (word.find('.') == Text::npos || std::from_chars(word.data(), end, number).ptr != end)
-    return {};
-  return number;
+  return word.find('.') == Text::npos ? std::nullopt : parse_number<double>(word);
 }
 
 /// The median magnitude of the floats at each place in a line.

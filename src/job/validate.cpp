@@ -1,7 +1,6 @@
 #include "job/validate.hpp"
 
-#include <millrace/error.hpp>
-
+#include "errors/refuse.hpp"
 #include "io/encoding.hpp"
 #include "shuffle/order.hpp"
 
@@ -39,8 +38,6 @@ void validate_shuffle(const Plan& plan) {
 }
 
 }  // namespace
-
-void refuse(const std::string& why) { throw JobError(why, JobError::Kind::bad_settings); }
 
 void validate(const Plan& plan, const std::type_info* output_type) {
   validate_input(plan);

@@ -8,6 +8,4 @@ namespace millrace::detail {
 /// is the `record_type` that the output needs, or null if any will do.
 void validate(const Plan& plan, const std::type_info* output_type);
 
-[[noreturn]] void refuse(const std::string& why);
-
 }  // namespace millrace::detail

@@ -201,14 +201,10 @@ class MapWorker {
 
 void run_map_phase(Execution& execution, const Splits& splits, Coverage coverage, Shuffle* shuffle,
                    Output& output) {
-  const std::vector<Split> sample = sample_of(splits.all());
-  MapPhase phase{
-      execution,
-      splits,
-      coverage,
-      shuffle,
-      output,
-      WorkQueue(coverage == Coverage::sample ? sample : splits.all(), execution, output)};
+  const std::vector<Split> sample =
+      coverage == Coverage::sample ? sample_of(splits.all()) : std::vector<Split>();
+  const std::span<const Split> chosen = coverage == Coverage::sample ? sample : splits.all();
+  MapPhase phase{execution, splits, coverage, shuffle, output, {chosen, execution, output}};
   execution.map_progress.total = splits.reads_a_pipe() ? 0 : splits.total_bytes();
   const std::size_t threads = coverage == Coverage::sample ? 1 : phase.queue.threads_worth_using();
   execution.parallel(std::max<std::size_t>(threads, 1), [&] { MapWorker(phase).run(); });

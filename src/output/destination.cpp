@@ -1,8 +1,9 @@
 #include "output/destination.hpp"
 
-#include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <functional>
 #include <future>
@@ -18,6 +19,7 @@
 #include "io/directory.hpp"
 #include "io/file.hpp"
 #include "io/system_error.hpp"
+#include "output/file_names.hpp"
 #include "output/output_claim.hpp"
 #include "output/receipt.hpp"
 #include "output/staging_area.hpp"
@@ -25,23 +27,16 @@
 namespace millrace::detail {
 namespace {
 
-constexpr std::string_view kSuccessMarker = "_SUCCESS";
 /// A file goes to disk in steps of this size while the job runs, leaving little for the last sync.
 constexpr std::uint64_t kWritebackStep = std::uint64_t{1} << 20;
 /// How much of a file's end stays cached. Reusing the older pages is cheaper than touching new
 /// ones.
 constexpr std::uint64_t kCachedTail = std::uint64_t{32} << 20;
 
-/// The disk has a cache of its own, which a sync this often empties while the job is still busy.
-constexpr std::uint64_t kEarlySyncStep = std::uint64_t{32} << 20;
-
-void check_name(const std::string& name) {
-  const std::string framed = '/' + name + '/';
-  const auto holds = [&](std::string_view part) { return framed.find(part) != std::string::npos; };
-  if (holds("//") || holds("/./") || holds("/../") || holds({"\0", 1}) || name == kSuccessMarker ||
-      name == Receipt::kFileName) {
-    throw JobError(fmt::format("'{}' cannot name a file in the output directory", name));
-  }
+/// The disk has a cache of its own, which a sync empties while the job is still busy: each time a
+/// file has grown by a quarter to a half, within these bounds.
+std::uint64_t early_sync_step(std::uint64_t size) {
+  return std::clamp(std::bit_floor(size / 2), std::uint64_t{2} << 20, std::uint64_t{32} << 20);
 }
 
 class StagedDirectory final : public Destination {
@@ -69,7 +64,8 @@ class StagedDirectory final : public Destination {
     if (ready > started) {
       file.start_writeback(started, ready - started);
       if (ready > kCachedTail) file.evict(ready - kCachedTail);
-      if (ready / kEarlySyncStep > started / kEarlySyncStep) sync_early(name);
+      const std::uint64_t step = early_sync_step(ready);
+      if (ready / step > started / step) sync_early(name);
     }
     file.close();
   }
@@ -101,7 +97,6 @@ class StagedDirectory final : public Destination {
   std::uint64_t& size_of(const std::string& name) {
     const std::lock_guard lock(names_mutex_);
     if (const auto known = sizes_.find(name); known != sizes_.end()) return known->second;
-    check_name(name);
     for (auto end = name.find('/'); end != std::string::npos; end = name.find('/', end + 1)) {
       const std::string folder = name.substr(0, end);
       const std::filesystem::path path = area_.output() / folder;

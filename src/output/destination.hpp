@@ -15,7 +15,8 @@ class Destination {
  public:
   virtual ~Destination() = default;
   /// Adds to the file `name`, making it (and folders, if `name` has slashes) on first use. Threads
-  /// may append to different files at once. Holds no descriptor between calls.
+  /// may append to different files at once. Holds no descriptor between calls. It trusts `name`
+  /// to stay inside the output.
   virtual void append(const std::string& name, std::string_view bytes) = 0;
   /// Makes all files durable, then visible at once.
   virtual void commit() = 0;

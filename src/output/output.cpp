@@ -6,6 +6,7 @@
 
 #include "io/compression.hpp"
 #include "io/file.hpp"
+#include "output/file_names.hpp"
 
 namespace millrace::detail {
 
@@ -50,7 +51,7 @@ void Output::add_file(const std::string& name, const std::filesystem::path& sour
     throw JobError(fmt::format("cannot add {:?} to the output: {}", name, why));
   };
   if (kind_ != Kind::directory) refuse("that needs an output directory");
-  if (name.starts_with("part-")) refuse("the job's own files are called that");
+  check_added_file(name);
   if (const std::lock_guard lock(mutex_); !added_files_.insert(name).second) {
     refuse("another task made a file of that name; put the task's number in it");
   }
@@ -150,6 +151,11 @@ void Output::write(Lane& lane, std::vector<Parcel>& parcels) {
     }
   }
   parcels.clear();
+}
+
+void Output::count_bytes(Counters& counters) const {
+  counters.counter(Counters::kOutputFormat, "Bytes Written")
+      .increment(static_cast<std::int64_t>(bytes_written_));
 }
 
 void Output::append(const std::string& file, Text bytes) {

@@ -67,10 +67,13 @@ class Output {
   /// Null for lines of text.
   [[nodiscard]] std::unique_ptr<RecordEncoder> make_encoder() const;
 
+  /// The bytes that a thread may make before it has to wait for its turn.
+  [[nodiscard]] std::size_t most_held() const { return most_held_; }
   [[nodiscard]] Kind kind() const { return kind_; }
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] std::string part_name(Phase phase, std::size_t part) const;
-  [[nodiscard]] std::uint64_t bytes_written() const { return bytes_written_; }
+  /// Adds what has been written so far.
+  void count_bytes(Counters& counters) const;
 
  private:
   void write(Lane& lane, std::vector<Parcel>& parcels);
@@ -82,8 +85,8 @@ class Output {
   Kind kind_;
   OutputSpec format_;
   std::stop_token stop_;
-  std::size_t most_held_;    // By one thread.
-  std::size_t most_parked_;  // By all.
+  std::size_t most_held_;
+  std::size_t most_parked_;  // By all threads.
   Compression part_codec_;
   std::string header_;
   std::shared_ptr<Lane> shared_lane_;

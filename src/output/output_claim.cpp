@@ -5,6 +5,7 @@
 
 #include <millrace/error.hpp>
 
+#include "errors/refuse.hpp"
 #include "input/listing.hpp"
 #include "io/system_error.hpp"
 #include "output/receipt.hpp"
@@ -13,7 +14,7 @@ namespace millrace::detail {
 namespace {
 
 std::filesystem::path resolve(const std::filesystem::path& output) {
-  if (output.empty()) throw JobError("the output path is empty", JobError::Kind::bad_settings);
+  if (output.empty()) refuse("the output path is empty");
   std::error_code error;
   std::filesystem::path path = std::filesystem::absolute(output, error);
   if (!error && !path.has_filename()) path = path.parent_path();

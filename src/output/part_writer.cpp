@@ -4,27 +4,9 @@
 
 #include <millrace/error.hpp>
 
+#include "output/file_names.hpp"
+
 namespace millrace::detail {
-
-namespace {
-
-void check_name(Text name) {
-  const auto refuse = [&](Text why) {
-    throw JobError(fmt::format("{:?} cannot name an output: {}", name, why));
-  };
-  if (name == "part") refuse("the job's own files are called that");
-  if (name.find('\0') != Text::npos) refuse("it holds a NUL byte");
-  for (std::size_t start = 0; start <= name.size();) {
-    const Text step = name.substr(start, name.find('/', start) - start);
-    if (step.empty() || step == "..") refuse("it must be a relative path inside the output");
-    if (step[0] == '.' || step[0] == '_') {
-      refuse("jobs that read this output would skip a name that starts with . or _");
-    }
-    start += step.size() + 1;
-  }
-}
-
-}  // namespace
 
 PartWriter::PartWriter(Output& output, Phase phase)
     : output_(output),
@@ -57,9 +39,12 @@ Buffer& PartWriter::named_lines(Text name) {
   auto entry = named_.find(name);
   if (entry == named_.end()) {
     if (output_.kind() != Output::Kind::directory) {
-      throw JobError(fmt::format("the named output {:?} needs an output directory", name));
+      throw JobError(
+          fmt::format("the named output {:?} needs an output directory, which standard output, "
+                      "collect and run_to_dataset lack; give this job an output and run it",
+                      name));
     }
-    check_name(name);
+    check_named_output(name);
     entry = named_.emplace(name, Buffer()).first;
     constexpr std::size_t kEntryBytes = 256;
     named_bytes_ += kEntryBytes;

@@ -97,8 +97,9 @@ std::optional<File> StagingArea::open_lock() {
 
 bool StagingArea::acquire() {
   for (int attempt = 0; !lock_; ++attempt) {
-    if (attempt == kLockAttempts)
+    if (attempt == kLockAttempts) {
       throw_system_error(ENOENT, "create the output directory", target_);
+    }
     std::optional<File> lock = open_lock();
     if (!lock) continue;
     try {

@@ -14,7 +14,7 @@ constexpr std::uint64_t kKeysPerRange = 16;
 
 std::uint64_t range_size(const Shuffle& shuffle) {
   std::uint64_t total = 0;
-  for (const Run& run : shuffle.runs()) total += run.size;
+  for (const Run& run : shuffle.runs()) total += run.weight;
   const std::uint64_t runs = shuffle.runs().size();
   const Execution& execution = shuffle.execution;
   const std::uint64_t largest = std::min<std::uint64_t>(
@@ -31,9 +31,9 @@ std::vector<Text> cutting_keys(const Shuffle& shuffle, std::uint64_t size) {
   std::uint64_t next = step;
   for (const Run& run : shuffle.runs()) {
     for (const Run::Sample& sample : run.samples) {
-      for (; next <= passed + sample.end; next += step) keys.push_back(run.key_of(sample));
+      for (; next <= passed + sample.weight; next += step) keys.push_back(run.key_of(sample));
     }
-    passed += run.size;
+    passed += run.weight;
   }
   std::stable_sort(keys.begin(), keys.end(),
                    [&](Text a, Text b) { return shuffle.order.less(a, b); });

@@ -8,7 +8,7 @@ namespace millrace::detail {
 
 namespace {
 
-/// What one reducer instance sees: a partition, or for a stateless reducer one range of it.
+/// What one reducer instance sees: a partition, or for a stateless reducer some ranges of it.
 struct ReduceTask {
   std::shared_ptr<RangeFeed> feed;
   Turn turn;
@@ -34,7 +34,8 @@ class ReduceQueue {
 
     const Execution& execution = shuffle_.execution;
     const bool stateless = execution.plan.reducer.stateless;
-    const std::size_t end = stateless ? next_range_ + 1 : ranges_.firsts[partition_ + 1];
+    const std::size_t wanted = stateless ? ranges_for_an_instance() : ranges_.count();
+    const std::size_t end = std::min(next_range_ + wanted, ranges_.firsts[partition_ + 1]);
     auto feed =
         std::make_shared<RangeFeed>(shuffle_, ranges_, std::exchange(next_range_, end), end);
     if (!stateless && execution.settings.reducers < execution.threads) to_help_.push_back(feed);
@@ -44,11 +45,23 @@ class ReduceQueue {
   /// For a thread that has found no task left.
   void help() {
     const std::size_t first = helpers_++;
-    for (std::size_t i = 0; i < to_help_.size(); ++i)
+    for (std::size_t i = 0; i < to_help_.size(); ++i) {
       to_help_[(first + i) % to_help_.size()]->help();
+    }
   }
 
  private:
+  /// One that may be slow to start takes as many as balance the threads, while its output can still
+  /// wait in memory.
+  [[nodiscard]] std::size_t ranges_for_an_instance() const {
+    constexpr std::size_t kInstancesPerThread = 2;
+    const Execution& execution = shuffle_.execution;
+    if (!execution.plan.reducer.has_setup) return 1;
+    const std::size_t instances = kInstancesPerThread * execution.threads;
+    const std::size_t balanced = (ranges_.count() + instances - 1) / instances;
+    return std::clamp<std::size_t>(output_.most_held() / 2 / ranges_.size, 1, balanced);
+  }
+
   const Shuffle& shuffle_;
   const Output& output_;
   const Ranges ranges_;

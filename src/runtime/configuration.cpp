@@ -1,10 +1,11 @@
 #include <fmt/core.h>
 #include <strings.h>
 
-#include <charconv>
 #include <stdexcept>
 
 #include <millrace/configuration.hpp>
+
+#include "types/parse.hpp"
 
 namespace millrace {
 namespace {
@@ -14,15 +15,10 @@ namespace {
   throw std::invalid_argument(fmt::format("{} is '{}', which is not {}", key, value, expected));
 }
 
-/// Hadoop trims typed values, as XML files often pad them.
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  text = text.substr(0, text.find_last_not_of(kSpace) + 1);
-  return text.empty() ? text : text.substr(text.find_first_not_of(kSpace));
-}
+// Hadoop trims typed values, as XML files often pad them.
 
 bool parse_bool(std::string_view key, std::string_view value) {
-  const std::string word(trimmed(value));
+  const std::string word(detail::trimmed(value));
   if (::strcasecmp(word.c_str(), "true") == 0) return true;
   if (::strcasecmp(word.c_str(), "false") == 0) return false;
   throw_bad_value(key, value, "true or false");
@@ -30,12 +26,10 @@ bool parse_bool(std::string_view key, std::string_view value) {
 
 template <class Number>
 Number parse_number(std::string_view key, std::string_view value) {
-  std::string_view text = trimmed(value);
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const std::errc error = detail::read_number(detail::trimmed(value), number);
   if (error == std::errc::result_out_of_range) throw_bad_value(key, value, "within range");
-  if (error != std::errc() || end != text.data() + text.size()) {
+  if (error != std::errc()) {
     throw_bad_value(key, value, std::integral<Number> ? "a whole number" : "a number");
   }
   return number;

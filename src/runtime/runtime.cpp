@@ -1,6 +1,6 @@
-#include <millrace/error.hpp>
 #include <millrace/runtime.hpp>
 
+#include "errors/refuse.hpp"
 #include "runtime/machine.hpp"
 #include "runtime/memory_budget.hpp"
 #include "runtime/thread_pool.hpp"
@@ -9,9 +9,8 @@ namespace millrace {
 
 Runtime::Runtime(std::size_t threads, std::size_t memory) {
   if (memory != 0 && memory < detail::MemoryBudget::kSmallest) {
-    throw JobError(
-        "a memory budget of " + std::to_string(memory) + " bytes is too small: give at least 1M",
-        JobError::Kind::bad_settings);
+    detail::refuse("a memory budget of " + std::to_string(memory) +
+                   " bytes is too small: give at least 1M");
   }
   budget_ =
       std::make_unique<detail::MemoryBudget>(memory != 0 ? memory : detail::usable_memory() / 2,

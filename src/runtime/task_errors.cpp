@@ -7,7 +7,7 @@
 #include <millrace/context.hpp>
 #include <millrace/detail/folders.hpp>
 #include <millrace/error.hpp>
-#include <millrace/values.hpp>
+#include <millrace/predefined.hpp>
 
 #include "runtime/execution.hpp"
 
@@ -77,6 +77,11 @@ void throw_stale_iterator() {
   throw std::logic_error(
       "an iterator of Values was used after a copy of it had advanced, as in std::max_element; "
       "each makes a single pass, so write a loop, or call begin() again");
+}
+
+void throw_sum_overflow(std::size_t bits) {
+  throw std::overflow_error(
+      fmt::format("the sum overflows {} bits{}", bits, bits < 64 ? "; use LongSumReducer" : ""));
 }
 
 void throw_no_identity(Text hook) {

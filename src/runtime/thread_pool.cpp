@@ -30,8 +30,9 @@ void ThreadPool::run(std::size_t copies, const std::function<void()>& work,
   std::unique_lock lock(mutex_);
   std::size_t wanted = copies;
   for (const Batch& batch : batches_) wanted += batch.unstarted + batch.running;
-  while (threads_.size() < std::min(wanted, most_threads_))
+  while (threads_.size() < std::min(wanted, most_threads_)) {
     threads_.emplace_back([this] { serve(); });
+  }
 
   const auto batch = batches_.insert(batches_.end(), {&work, copies});
   work_added_.notify_all();

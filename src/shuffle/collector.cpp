@@ -34,8 +34,9 @@ Collector::Collector(Shuffle& shuffle, Counters& counters, bool follows_table)
                 }),
       late_records_(shuffle.order, sorter_memory(shuffle) / 2, RecordSorter::Repeats::sort) {
   if (shuffle.samples_keys()) sample_.emplace(shuffle.order, shuffle.execution.settings.reducers);
-  if (shuffle.execution.settings.reducers == 1 && flush_after_ == 0)
+  if (shuffle.execution.settings.reducers == 1 && flush_after_ == 0) {
     simple_below_ = largest_record_;
+  }
 }
 
 void Collector::add(Text key, Text value) {

@@ -8,51 +8,87 @@ std::uint64_t MergeInput::bytes() const {
   return total;
 }
 
-inline Merger::Node Merger::node_of(std::size_t index, bool ended) const {
+inline std::size_t Merger::first_other_column(Text a, Text b, std::size_t common) const {
+  const std::size_t bytes = std::min({common, a.size() - 1, b.size() - 1}) - shared_prefix_;
+  return std::min(bytes / kColumnBytes, kLastColumn);
+}
+
+[[gnu::always_inline]] inline Merger::Node Merger::node_of(std::size_t index,
+                                                           std::size_t column) const {
+  const Text key = leaves_[index].cursor.key;
+  const std::size_t start = shared_prefix_ + column * kColumnBytes;
+  const char* bytes = key.data() + start;
+  const std::size_t length = std::min(key.size() - start, kColumnBytes + 1);
+  const std::size_t second = std::clamp<std::size_t>(length, 7, kColumnBytes) - 7;
+  return {(kLastColumn - column) << 56 | leading_bytes(bytes, length) >> 8,
+          leading_bytes(bytes + 7, second) | length << kIndexBits | index};
+}
+
+[[gnu::always_inline]] inline Merger::Node Merger::next_node_of(std::size_t index, bool ended,
+                                                                bool follows_long_key) {
   if (ended) [[unlikely]] {
-    return {~std::uint64_t{0}, ~std::uint64_t{0} << 32 | kEnded | index};
+    return {~std::uint64_t{0}, ~kIndexMask | index};
   }
   if (!order_.is_by_bytes()) [[unlikely]] {
-    return {0, kLong | index};
+    return {0, kContinues | index};
   }
-  const Text key = leaves_[index].cursor.key;
-  const char* bytes = key.data() + shared_prefix_;
-  const std::size_t size = key.size() - shared_prefix_;
-  const std::size_t second = std::clamp<std::size_t>(size, 8, kKeyBytes) - 8;
-  const std::uint64_t length = size > kKeyBytes ? kLong : size << kIndexBits;
-  return {leading_bytes(bytes, size), leading_bytes(bytes + 8, second) | length | index};
+  const RunCursor& cursor = leaves_[index].cursor;
+  if (follows_long_key) {
+    const std::size_t common = common_prefix_padded(cursor.previous_key, cursor.key);
+    return node_of(index, first_other_column(cursor.previous_key, cursor.key, common));
+  }
+  const Node node = node_of(index, 0);
+  may_tie_ |= continues(node);
+  return node;
 }
 
+/// Returns the winner, and leaves the loser waiting.
 template <bool MayTie>
-inline bool Merger::wins(const Node& a, const Node& b) const {
-  if (MayTie && ((a.high ^ b.high) | ((a.low ^ b.low) >> kIndexBits) | (~b.low & kLong)) == 0)
-      [[unlikely]] {
-    return wins_by_whole_key(a.low & kIndexMask, b.low & kIndexMask);
+[[gnu::always_inline]] inline Merger::Node Merger::play(Node rising, Node& waiting) const {
+  const Node other = waiting;
+  if (MayTie && (static_cast<int>(!differ(rising, other)) & static_cast<int>(continues(other))) !=
+                    0) [[unlikely]] {
+    return play_whole_keys(rising, waiting);
   }
-  return (__uint128_t{a.high} << 64 | a.low) < (__uint128_t{b.high} << 64 | b.low);
+  const auto number = [](const Node& node) { return __uint128_t{node.high} << 64 | node.low; };
+  // Swaps by masks: who wins is a coin toss that a branch would lose half the time.
+  const std::uint64_t swap = 0 - static_cast<std::uint64_t>(number(rising) < number(other));
+  const std::uint64_t high = (other.high ^ rising.high) & swap;
+  const std::uint64_t low = (other.low ^ rising.low) & swap;
+  waiting.high = rising.high ^ high;
+  waiting.low = rising.low ^ low;
+  return {other.high ^ high, other.low ^ low};
 }
 
-bool Merger::wins_by_whole_key(std::size_t a, std::size_t b) const {
-  const Text first = leaves_[std::min(a, b)].cursor.key;
-  const Text second = leaves_[std::max(a, b)].cursor.key;
-  if (!order_.is_by_bytes()) return order_.less(second, first) == (a > b);
-  const std::size_t same = common_prefix_padded(first, second, shared_prefix_ + kKeyBytes);
+Merger::Node Merger::play_whole_keys(Node rising, Node& waiting) const {
+  // The nodes differ only in their indexes.
+  const std::size_t earlier = std::min(rising.low, waiting.low) & kIndexMask;
+  const std::size_t later = std::max(rising.low, waiting.low) & kIndexMask;
+  const Text first = leaves_[earlier].cursor.key;
+  const Text second = leaves_[later].cursor.key;
+  const auto node_for = [&](std::size_t index) {
+    return Node{rising.high, (rising.low & ~kIndexMask) | index};
+  };
+  if (!order_.is_by_bytes()) {
+    const bool later_wins = order_.less(second, first);
+    waiting = node_for(later_wins ? earlier : later);
+    return node_for(later_wins ? later : earlier);
+  }
+  const std::size_t known = shared_prefix_ + (column_of(rising) + 1) * kColumnBytes;
+  const std::size_t same = common_prefix_padded(first, second, known);
   const auto rank = [same](Text key) { return same < key.size() ? 1 + (key[same] & 0xff) : 0; };
-  return (rank(second) < rank(first)) == (a > b);
+  const std::size_t winner = rank(second) < rank(first) ? later : earlier;
+  waiting = node_of(earlier + later - winner, first_other_column(first, second, same));
+  return node_for(winner);
 }
 
 Merger::Node Merger::build(std::size_t position) {
   if (position >= count_) {
     const std::size_t index = position - count_;
-    const Node node = node_of(index, leaves_[index].cursor.at_end());
-    lengths_seen_ |= node.low;
-    return node;
+    return next_node_of(index, leaves_[index].cursor.at_end(), false);
   }
-  const Node left = build(2 * position);
-  const Node right = build(2 * position + 1);
-  const bool left_wins = wins<true>(left, right);
-  losers_[position] = left_wins ? right : left;
-  return left_wins ? left : right;
+  losers_[position] = build(2 * position);
+  return play<true>(build(2 * position + 1), losers_[position]);
 }
 
 bool Merger::open(const MergeInput& input) {
@@ -60,7 +96,7 @@ bool Merger::open(const MergeInput& input) {
   if (count_ == 0) return false;
   if (leaves_.size() < count_) leaves_.resize(count_);
   losers_.resize(count_);
-  lengths_seen_ = 0;
+  may_tie_ = !order_.is_by_bytes();
   shared_prefix_ = input.shared_prefix;
   for (std::size_t i = 0; i < count_; ++i) {
     leaves_[i].cursor.open(input.slices[i], input.read_size);
@@ -88,21 +124,14 @@ bool Merger::skip_keys_with(Text padded_prefix, std::uint64_t& count, const std:
 bool Merger::find_winner() {
   winner_ = build(1);
   top_ = &leaves_[winner_.low & kIndexMask];
-  return (winner_.low & kEnded) == 0;
+  return !has_ended(winner_);
 }
 
 template <bool MayTie>
 [[gnu::always_inline]] inline Merger::Node Merger::play_up(Node rising, std::size_t index) {
   Node* const losers = losers_.data();
   for (std::size_t position = (count_ + index) / 2; position > 0; position /= 2) {
-    const Node waiting = losers[position];
-    // Swaps by masks: who wins is a coin toss that a branch would lose half the time.
-    const std::uint64_t swap = 0 - static_cast<std::uint64_t>(wins<MayTie>(rising, waiting));
-    const std::uint64_t high = (waiting.high ^ rising.high) & swap;
-    const std::uint64_t low = (waiting.low ^ rising.low) & swap;
-    losers[position].high = rising.high ^ high;
-    losers[position].low = rising.low ^ low;
-    rising = {waiting.high ^ high, waiting.low ^ low};
+    rising = play<MayTie>(rising, losers[position]);
   }
   return rising;
 }
@@ -110,19 +139,18 @@ template <bool MayTie>
 Step Merger::replace_top(bool ended) {
   const Node before = winner_;
   const std::size_t index = before.low & kIndexMask;
-  Node rising = node_of(index, ended);
-  lengths_seen_ |= rising.low;
-  rising =
-      (lengths_seen_ & kLong) != 0 ? play_up<true>(rising, index) : play_up<false>(rising, index);
+  const bool was_long = may_tie_ && (continues(before) || column_of(before) > 0);
+  Node rising = next_node_of(index, ended, was_long);
+  rising = may_tie_ ? play_up<true>(rising, index) : play_up<false>(rising, index);
   winner_.high = rising.high;
   winner_.low = rising.low;
   top_ = &leaves_[rising.low & kIndexMask];
 
-  if ((rising.low & kEnded) != 0) return Step::end;
-  if (((rising.high ^ before.high) | ((rising.low ^ before.low) >> kIndexBits)) != 0) {
-    return Step::new_key;
-  }
-  return (rising.low & kLong) != 0 ? Step::unknown_key : Step::same_key;
+  if (has_ended(rising)) return Step::end;
+  if (!continues(before)) return differ(rising, before) ? Step::new_key : Step::same_key;
+  const bool may_be_same = column_of(rising) == kLastColumn ||
+                           (column_of(rising) > column_of(before) && !continues(rising));
+  return may_be_same ? Step::unknown_key : Step::new_key;
 }
 
 void Merger::slices_from_mark(const std::function<bool(Text)>& may_follow,

@@ -15,10 +15,13 @@ struct MergeInput {
   [[nodiscard]] std::uint64_t bytes() const;
 };
 
-/// Merges slices with a tree of losers. Each node holds twelve bytes of its key, which settle most
-/// comparisons without a branch or a look at the record.
+/// Merges slices with a tree of losers. Keys are cut into columns of twelve bytes, and a node holds
+/// the first column in which its key differs from the one it lost to (offset-value coding). That
+/// settles most comparisons without a branch or a look at the record, however long the keys.
 class Merger {
  public:
+  static constexpr std::size_t kMostSlices = std::size_t{1} << 20;
+
   explicit Merger(const Order& order) : order_(order) {}
 
   /// Moves to the first record; false if there is none.
@@ -60,21 +63,34 @@ class Merger {
     std::uint64_t marked_offset = 0;
   };
 
-  /// `high` is eight key bytes; `low` four more, then a length code, then the leaf's index.
+  /// `high` is the column's number, inverted, and its first seven bytes; `low` is the other five, a
+  /// code for its length, and the leaf's index. A key equal to the other has its last column.
   struct Node {
     std::uint64_t high;
     std::uint64_t low;
   };
-  static constexpr std::size_t kKeyBytes = 12;
-  static constexpr unsigned kIndexBits = 24;
-  static constexpr std::uint64_t kIndexMask = (std::uint64_t{1} << kIndexBits) - 1;
-  static constexpr std::uint64_t kLong = std::uint64_t{0x40} << kIndexBits;
-  static constexpr std::uint64_t kEnded = std::uint64_t{0x80} << kIndexBits;
+  static constexpr std::size_t kColumnBytes = 12;
+  static constexpr std::size_t kLastColumn = 255;
+  static constexpr unsigned kIndexBits = std::countr_zero(kMostSlices);
+  static constexpr std::uint64_t kIndexMask = kMostSlices - 1;
+  /// The length code of a column that others follow.
+  static constexpr std::uint64_t kContinues = std::uint64_t{kColumnBytes + 1} << kIndexBits;
+  static constexpr std::uint64_t kEnded = std::uint64_t{15} << kIndexBits;
 
-  [[nodiscard]] Node node_of(std::size_t index, bool ended) const;
+  static bool continues(const Node& node) { return (node.low & kEnded) == kContinues; }
+  static bool has_ended(const Node& node) { return (node.low & kEnded) == kEnded; }
+  static bool differ(const Node& a, const Node& b) {
+    return ((a.high ^ b.high) | ((a.low ^ b.low) >> kIndexBits)) != 0;
+  }
+  static std::size_t column_of(const Node& node) { return kLastColumn - (node.high >> 56); }
+
+  /// Of keys that share exactly their first `common` bytes, and go on after the shared prefix.
+  [[nodiscard]] std::size_t first_other_column(Text a, Text b, std::size_t common) const;
+  [[nodiscard]] Node node_of(std::size_t index, std::size_t column) const;
+  [[nodiscard]] Node next_node_of(std::size_t index, bool ended, bool follows_long_key);
   template <bool MayTie>
-  [[nodiscard]] bool wins(const Node& a, const Node& b) const;
-  [[nodiscard]] bool wins_by_whole_key(std::size_t a, std::size_t b) const;
+  [[nodiscard]] Node play(Node rising, Node& waiting) const;
+  [[nodiscard]] Node play_whole_keys(Node rising, Node& waiting) const;
   Node build(std::size_t position);
   bool find_winner();
   template <bool MayTie>
@@ -86,7 +102,7 @@ class Merger {
   std::size_t count_ = 0;
   std::vector<Node> losers_;
   Node winner_{};
-  std::uint64_t lengths_seen_ = 0;  // Until it has `kLong`, nodes settle every comparison.
+  bool may_tie_ = false;  // Not until some key has a second column.
   Leaf* top_ = nullptr;
   std::size_t shared_prefix_ = 0;
   std::uint64_t mark_ = 0;

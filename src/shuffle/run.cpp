@@ -29,7 +29,7 @@ void RunWriter::sample() {
       shelf_ == nullptr ? 0 : shelf_->store().bytes_on_disk() / shelf_->store().budget();
   if (gap < (sizeof(Run::Sample) + last_key_size_) * kBytesPerSampleByte * (1 + 2 * spills)) return;
 
-  run_.samples.push_back({end, static_cast<std::uint32_t>(run_.sample_keys.size()),
+  run_.samples.push_back({end, run_.weight, static_cast<std::uint32_t>(run_.sample_keys.size()),
                           static_cast<std::uint32_t>(last_key_size_)});
   run_.sample_keys += last_key_at_ == kKeyIsSaved
                           ? Text(saved_key_)

@@ -20,6 +20,7 @@ struct Run {
   /// A key, and where the records after it start. Samples find ranges and balance them.
   struct Sample {
     std::uint64_t end;
+    std::uint64_t weight;  ///< Of the run up to there.
     std::uint32_t key_start;
     std::uint32_t key_size;
   };
@@ -36,6 +37,7 @@ struct Run {
   std::vector<Sample> samples;
   std::string sample_keys;
   std::uint64_t size = 0;
+  std::uint64_t weight = 0;  ///< About its size if no record stood for several.
   std::uint64_t records = 0;
   std::size_t largest_record = 0;
 };
@@ -80,6 +82,7 @@ class RunWriter {
   char* start_record(RecordHeader header) {
     const std::size_t size = header.key_code + header.value_size;
     run_.records += header.repeats;
+    run_.weight += header.key_code + header.repeats * (header.value_size + 2);
     run_.largest_record = std::max(run_.largest_record, size);
     return header.put(buffer_.room(RecordHeader::kLongest + size));
   }

@@ -31,7 +31,7 @@ class RunCursor {
     __builtin_prefetch(next_ + kPrefetchAhead);
     repeats = header.repeats;
     if (!header.has_key()) return Step::same_key;
-    key = {at, key_size};
+    previous_key = std::exchange(key, {at, key_size});
     key_offset_ = record_offset;
     return Step::unknown_key;
   }
@@ -42,6 +42,7 @@ class RunCursor {
   [[nodiscard]] bool at_end() const { return key_offset_ == slice_.end; }
 
   Text key;
+  Text previous_key;  ///< Only right after a move to another key.
   Text value;
   std::size_t repeats = 1;
 

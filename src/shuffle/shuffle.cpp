@@ -71,7 +71,9 @@ void Shuffle::finish() {
     merge_pass(0);
     merge_pass(memory);
   }
-  while (runs_.size() > 2 && memory_to_merge() > memory) merge_pass(memory);
+  while (runs_.size() > 2 && (memory_to_merge() > memory || runs_.size() > Merger::kMostSlices)) {
+    merge_pass(memory);
+  }
 }
 
 std::size_t Shuffle::memory_to_merge() const {
@@ -95,7 +97,7 @@ std::size_t Shuffle::read_size(std::size_t runs) const {
 
 void Shuffle::merge_pass(std::size_t memory) {
   // Only neighbours are merged, which keeps values in input order.
-  const std::size_t most_runs = runs_.size() / execution.threads + 1;
+  const std::size_t most_runs = std::min(runs_.size() / execution.threads + 1, Merger::kMostSlices);
   std::vector<MergeInput> merges;
   std::size_t used = 0;
   std::size_t most_used = 1;

@@ -8,7 +8,7 @@
 #include <map>
 #include <stdexcept>
 
-#include "streaming/numbers.hpp"
+#include "types/parse.hpp"
 
 namespace millrace::streaming {
 namespace {
@@ -18,7 +18,7 @@ using Histogram = std::map<std::string, std::int64_t, std::less<>>;
 
 template <class Number>
 Number number_in(Text text) {
-  if (const auto number = parse_number<Number>(trimmed(text))) return *number;
+  if (const auto number = detail::parse_number<Number>(detail::trimmed(text))) return *number;
   throw std::invalid_argument(
       fmt::format("{:?} is not {}", text.substr(0, 80),
                   std::integral<Number> ? "a 64-bit whole number" : "a number"));

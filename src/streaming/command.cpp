@@ -8,7 +8,7 @@
 #include <optional>
 #include <sstream>
 
-#include "job/validate.hpp"
+#include "errors/refuse.hpp"
 #include "streaming/command_syntax.hpp"
 
 namespace millrace::streaming {
@@ -68,8 +68,9 @@ class Resolver {
       refuse(fmt::format("'{0}' is not executable; use chmod +x, or add -file {0}", name));
     } else if (syntax.words.size() > 1 && RE2::FullMatch(name, "(.*/)?(ba|da|k|z)?sh")) {
       const fs::path script = workspace_.working_directory() / syntax.words[1];
-      if (is_file(script) && FirstLine(script).has_windows_end)
+      if (is_file(script) && FirstLine(script).has_windows_end) {
         refuse_windows_ends(syntax.words[1]);
+      }
     }
     return stage;
   }
@@ -146,8 +147,9 @@ class Resolver {
 Command::Command(std::string text, std::shared_ptr<const Workspace> workspace)
     : text_(std::move(text)), workspace_(std::move(workspace)) {
   const Resolver resolver(*workspace_);
-  for (const StageSyntax& syntax : parse_command(text_))
+  for (const StageSyntax& syntax : parse_command(text_)) {
     stages_.push_back(resolver.resolve(syntax));
+  }
 }
 
 Script::Script(const std::string& command, Surroundings surroundings)

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "job/validate.hpp"
+#include "errors/refuse.hpp"
 
 namespace millrace::streaming {
 namespace {

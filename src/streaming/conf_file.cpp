@@ -5,8 +5,8 @@
 #include <boost/property_tree/ptree.hpp>
 #include <boost/property_tree/xml_parser.hpp>
 
-#include "job/validate.hpp"
-#include "streaming/numbers.hpp"
+#include "errors/refuse.hpp"
+#include "types/parse.hpp"
 
 namespace millrace::streaming {
 
@@ -18,13 +18,16 @@ std::vector<std::pair<std::string, std::string>> read_conf_file(const std::strin
     tree::read_xml(path, document, tree::xml_parser::no_comments);
     for (const auto& [tag, element] : document.get_child("configuration")) {
       if (tag == "<xmlattr>") continue;
-      if (tag != "property")
+      if (tag != "property") {
         detail::refuse(fmt::format("-conf {}: <{}> is not supported", path, tag));
+      }
       const tree::ptree& fields =
           element.count("name") > 0 ? element : element.get_child("<xmlattr>", element);
       // As in Hadoop, a property without a value sets nothing.
       const std::string value = fields.get("value", "");
-      if (!value.empty()) entries.emplace_back(trimmed(fields.get<std::string>("name")), value);
+      if (!value.empty()) {
+        entries.emplace_back(detail::trimmed(fields.get<std::string>("name")), value);
+      }
     }
   } catch (const tree::ptree_error& error) {
     detail::refuse(fmt::format("-conf {}: {}", path, error.what()));

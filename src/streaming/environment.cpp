@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "streaming/keys.hpp"
+#include "cli/renamed_keys.hpp"
 
 namespace millrace::streaming {
 namespace {
@@ -42,7 +42,7 @@ Configuration task_keys(Role role, const TaskContext& context, const fs::path& o
     keys.set("mapreduce.map.input.length",
              std::to_string(context.split_length().value_or(not_a_file ? 0 : size)));
   }
-  return with_both_names(keys);
+  return detail::with_both_names(keys);
 }
 
 }  // namespace
@@ -63,8 +63,9 @@ std::vector<std::string> task_environment(const Workspace& workspace, Role role,
 
   std::vector<std::string> environment;
   environment.reserve(variables.size());
-  for (const auto& [name, value] : variables)
+  for (const auto& [name, value] : variables) {
     environment.push_back(fmt::format("{}={}", name, value));
+  }
   return environment;
 }
 

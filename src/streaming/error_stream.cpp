@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "streaming/numbers.hpp"
+#include "types/parse.hpp"
 
 namespace millrace::streaming {
 namespace {
@@ -29,13 +29,14 @@ ErrorStream::ErrorStream(const Workspace& workspace, TaskContext& context, std::
 
 void ErrorStream::add(Text bytes) {
   unfinished_ += bytes;
-  if (unfinished_.size() > kLongestLine && unfinished_.find('\n') == Text::npos)
+  if (unfinished_.size() > kLongestLine && unfinished_.find('\n') == Text::npos) {
     unfinished_ += '\n';
+  }
   std::string logged;
   Text rest = unfinished_;
   for (std::size_t end = 0; (end = rest.find('\n')) != Text::npos; rest.remove_prefix(end + 1)) {
     const Text line = rest.substr(0, end);
-    if (Text body = trimmed(line); take_prefix(body, prefix_)) {
+    if (Text body = detail::trimmed(line); take_prefix(body, prefix_)) {
       if (report(body)) continue;
       logged += fmt::format("{}: warning: not a counter or status: ", task_);
     }
@@ -55,16 +56,18 @@ void ErrorStream::finish() {
 bool ErrorStream::report(Text line) {
   if (take_prefix(line, "status:")) {
     const auto& on_status = workspace_.surroundings().on_status;
-    if (on_status) on_status(task_, trimmed(line));
+    if (on_status) on_status(task_, detail::trimmed(line));
     return true;
   }
-  if (!take_prefix(line, "counter:") || std::count(line.begin(), line.end(), ',') != 2)
+  if (!take_prefix(line, "counter:") || std::count(line.begin(), line.end(), ',') != 2) {
     return false;
+  }
   const std::size_t first = line.find(',');
   const std::size_t second = line.rfind(',');
-  const auto amount = parse_number<std::int64_t>(trimmed(line.substr(second + 1)));
+  const auto amount = detail::parse_number<std::int64_t>(detail::trimmed(line.substr(second + 1)));
   if (!amount) return false;
-  context_.counter(trimmed(line.substr(0, first)), line.substr(first + 1, second - first - 1))
+  context_
+      .counter(detail::trimmed(line.substr(0, first)), line.substr(first + 1, second - first - 1))
       .increment(*amount);
   return true;
 }

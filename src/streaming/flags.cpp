@@ -7,10 +7,11 @@
 
 #include <millrace/command_line.hpp>
 
+#include "cli/renamed_keys.hpp"
 #include "streaming/conf_file.hpp"
 #include "streaming/java_class.hpp"
 #include "streaming/keys.hpp"
-#include "streaming/numbers.hpp"
+#include "types/parse.hpp"
 
 namespace millrace::streaming {
 namespace {
@@ -132,18 +133,16 @@ class Given {
 
 std::string local_path(const std::string& path) {
   if (path.starts_with("file:///")) return path.substr(Text("file://").size());
-  if (path.starts_with("file:/") && !path.starts_with("file://"))
+  if (path.starts_with("file:/") && !path.starts_with("file://")) {
     return path.substr(Text("file:").size());
+  }
   if (path.find("://") == std::string::npos) return path;
   throw UsageError(fmt::format("'{}' is not supported: only local files are", path));
 }
 
 std::pair<std::string, std::string> split_pair(Text flag, const std::string& pair) {
-  const std::size_t equals = pair.find('=');
-  if (equals == 0 || equals == std::string::npos) {
-    throw UsageError(fmt::format("{} needs NAME=VALUE, not '{}'", flag, pair));
-  }
-  return {pair.substr(0, equals), pair.substr(equals + 1)};
+  if (auto sides = detail::parse_assignment(pair)) return std::move(*sides);
+  throw UsageError(fmt::format("{} needs NAME=VALUE, not '{}'", flag, pair));
 }
 
 void refuse_unsupported_flags(const Given& given) {
@@ -158,8 +157,9 @@ void refuse_unsupported_flags(const Given& given) {
   refuse("background", "end the command with &");
   for (const Text flag : {"fs", "dfs"}) {
     const std::string system = given.one(flag);
-    if (system != "local" && !system.starts_with("file:"))
+    if (system != "local" && !system.starts_with("file:")) {
       refuse(flag, "only local files are read");
+    }
   }
   if (given.has("io") && given.one("io") != "text") refuse_class("-io", given.one("io"), "text");
   if (given.has("outputformat") && !is_class(given.one("outputformat"), "TextOutputFormat")) {
@@ -172,7 +172,9 @@ Configuration keys_of(const Given& given) {
   Configuration keys;
   const auto set = [&](const std::pair<std::string, std::string>& entry) {
     keys.set(entry.first, entry.second);
-    if (const auto other = other_name(entry.first)) keys.set(std::string(*other), entry.second);
+    if (const auto other = detail::other_name(entry.first)) {
+      keys.set(std::string(*other), entry.second);
+    }
   };
   for (const std::string& file : given.all({"conf"})) {
     for (const auto& entry : read_conf_file(local_path(file))) set(entry);
@@ -180,7 +182,7 @@ Configuration keys_of(const Given& given) {
   for (const std::string& pair : given.all({"-D", "jobconf"})) set(split_pair("-D", pair));
   if (given.has("numReduceTasks")) {
     const std::string count = given.one("numReduceTasks");
-    if (!parse_number<std::size_t>(count)) {
+    if (!detail::parse_number<std::size_t>(count)) {
       throw UsageError(fmt::format("-numReduceTasks needs a whole number, not '{}'", count));
     }
     set({"mapreduce.job.reduces", count});

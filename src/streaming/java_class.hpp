@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "job/validate.hpp"
+#include "errors/refuse.hpp"
 
 namespace millrace::streaming {
 

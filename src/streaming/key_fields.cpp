@@ -7,7 +7,7 @@
 #include <boost/locale/utf.hpp>
 #include <stdexcept>
 
-#include "streaming/numbers.hpp"
+#include "types/parse.hpp"
 
 namespace millrace::streaming {
 namespace {
@@ -44,10 +44,6 @@ Text take_digits(Text& text) {
   return digits;
 }
 
-void invert_from(std::size_t start, std::string& bytes) {
-  for (std::size_t i = start; i < bytes.size(); ++i) bytes[i] = static_cast<char>(~bytes[i]);
-}
-
 /// Bytes that sort as the decimal number that starts `text`, of any length; zero if there is none.
 void encode_decimal(Text text, std::string& out) {
   const bool negative = text.starts_with('-');
@@ -67,7 +63,7 @@ void encode_decimal(Text text, std::string& out) {
   out.append(whole).append(fraction);
   if (!negative) return;
   out += '.';  // Below every digit, so that -1 follows -1.5.
-  invert_from(1, out);
+  detail::invert(out.data() + 1, out.data() + out.size());
 }
 
 }  // namespace
@@ -78,10 +74,10 @@ KeyFields::KeyFields(Text key, const std::string& options, std::string separator
   static const RE2 keyed(R"(\s*-k\s*([1-9]\d{0,8})(?:\.([1-9]\d{0,8}))?([nr]*))"
                          R"((?:,([1-9]\d{0,8})(?:\.(\d{1,9}))?([nr]*))?(?:\s+|$))");
   const auto number = [](const std::string& digits, std::size_t fallback) {
-    return parse_number<std::size_t>(digits).value_or(fallback);
+    return detail::parse_number<std::size_t>(digits).value_or(fallback);
   };
   std::string global_letters;
-  const Text given = trimmed(options);
+  const Text given = detail::trimmed(options);
   for (re2::StringPiece rest(given.data(), given.size()); !rest.empty();) {
     std::string letters, more_letters, field, byte, last_field, last_byte;
     if (RE2::Consume(&rest, global, &letters)) {
@@ -117,8 +113,9 @@ std::optional<Text> KeyFields::part(Text key, const KeySpec& spec) const {
   if (start == Text::npos || start + spec.first_byte > key.size()) return std::nullopt;
   start += spec.first_byte - 1;
   std::size_t end = spec.last_field == 0 ? Text::npos : start_of_field(key, spec.last_field);
-  if (end != Text::npos)
+  if (end != Text::npos) {
     end = spec.last_byte == 0 ? key.find(separator_, end) : end + spec.last_byte;
+  }
   return key.substr(start, std::max(start, end) - start);
 }
 
@@ -137,24 +134,18 @@ Text SortKeys::with_prefix(Text key) {
   stored_.clear();
   for (const KeySpec& spec : fields_.specs()) {
     const std::size_t start = stored_.size();
-    if (std::optional<Text> part = fields_.part(key, spec)) {
-      if (spec.numeric) {
-        encode_decimal(*part, part_);
-        part = part_;
-      } else {
-        stored_ += '+';  // An empty part follows a missing one.
-      }
-      // Escaped as in the engine's own keys, so that only the end of a part is a zero.
-      for (const char byte : *part) {
-        const bool low = static_cast<unsigned char>(byte) <= 1;
-        if (low) stored_ += '\1';
-        stored_ += static_cast<char>(low ? byte + 1 : byte);
-      }
+    std::optional<Text> part = fields_.part(key, spec);
+    if (part && spec.numeric) {
+      encode_decimal(*part, part_);
+      part = part_;
+    } else if (part) {
+      stored_.push_back('+');  // An empty part follows a missing one.
     }
-    stored_ += '\0';
-    if (spec.reverse) invert_from(start, stored_);
+    detail::append_escaped(stored_, part.value_or(Text()));
+    if (spec.reverse) detail::invert(stored_.data() + start, stored_.end());
   }
-  return stored_ += key;
+  stored_.append(key);
+  return stored_.view();
 }
 
 }  // namespace millrace::streaming

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <millrace/types.hpp>
+#include <millrace/detail/key_codec.hpp>
 
 namespace millrace::streaming {
 
@@ -47,6 +47,9 @@ class SortKeys {
  public:
   SortKeys() = default;
   explicit SortKeys(KeyFields fields) : fields_(std::move(fields)) {}
+  SortKeys(const SortKeys& other) : fields_(other.fields_) {}
+  SortKeys(SortKeys&&) = default;
+  SortKeys& operator=(SortKeys&&) = default;
 
   /// The result lasts until the next call, so each task needs its own copy of this object.
   Text encode(Text key) { return fields_.specs().empty() ? key : with_prefix(key); }
@@ -62,7 +65,7 @@ class SortKeys {
 
   KeyFields fields_;
   std::string part_;
-  std::string stored_;
+  detail::Buffer stored_;
 };
 
 }  // namespace millrace::streaming

@@ -4,52 +4,12 @@
 
 #include <stdexcept>
 
-#include "job/validate.hpp"
-#include "streaming/numbers.hpp"
+#include "cli/renamed_keys.hpp"
+#include "errors/refuse.hpp"
+#include "types/parse.hpp"
 
 namespace millrace::streaming {
 namespace {
-
-struct Renamed {
-  Text current;
-  Text old;
-};
-
-constexpr Renamed kRenamed[] = {
-    {"mapreduce.cluster.local.dir", "mapred.local.dir"},
-    {"mapreduce.input.fileinputformat.split.maxsize", "mapred.max.split.size"},
-    {"mapreduce.input.fileinputformat.split.minsize", "mapred.min.split.size"},
-    {"mapreduce.input.keyvaluelinerecordreader.key.value.separator",
-     "key.value.separator.in.input.line"},
-    {"mapreduce.input.lineinputformat.linespermap", "mapred.line.input.format.linespermap"},
-    {"mapreduce.input.linerecordreader.line.maxlength", "mapred.linerecordreader.maxlength"},
-    {"mapreduce.input.pathFilter.class", "mapred.input.pathFilter.class"},
-    {"mapreduce.job.cache.archives", "mapred.cache.archives"},
-    {"mapreduce.job.cache.files", "mapred.cache.files"},
-    {"mapreduce.job.id", "mapred.job.id"},
-    {"mapreduce.job.maps", "mapred.map.tasks"},
-    {"mapreduce.job.name", "mapred.job.name"},
-    {"mapreduce.job.output.group.comparator.class", "mapred.output.value.groupfn.class"},
-    {"mapreduce.job.output.key.class", "mapred.output.key.class"},
-    {"mapreduce.job.output.key.comparator.class", "mapred.output.key.comparator.class"},
-    {"mapreduce.job.reduces", "mapred.reduce.tasks"},
-    {"mapreduce.map.input.file", "map.input.file"},
-    {"mapreduce.map.input.length", "map.input.length"},
-    {"mapreduce.map.input.start", "map.input.start"},
-    {"mapreduce.map.output.key.class", "mapred.mapoutput.key.class"},
-    {"mapreduce.map.output.key.field.separator", "map.output.key.field.separator"},
-    {"mapreduce.output.fileoutputformat.compress", "mapred.output.compress"},
-    {"mapreduce.output.fileoutputformat.compress.codec", "mapred.output.compression.codec"},
-    {"mapreduce.output.textoutputformat.separator", "mapred.textoutputformat.separator"},
-    {"mapreduce.partition.keycomparator.options", "mapred.text.key.comparator.options"},
-    {"mapreduce.partition.keypartitioner.options", "mapred.text.key.partitioner.options"},
-    {"mapreduce.task.attempt.id", "mapred.task.id"},
-    {"mapreduce.task.id", "mapred.tip.id"},
-    {"mapreduce.task.ismap", "mapred.task.is.map"},
-    {"mapreduce.task.output.dir", "mapred.work.output.dir"},
-    {"mapreduce.task.partition", "mapred.task.partition"},
-    {"mapreduce.task.timeout", "mapred.task.timeout"},
-};
 
 struct Unsupported {
   Text key;
@@ -97,32 +57,12 @@ constexpr Unsupported kUnsupported[] = {
 
 }  // namespace
 
-std::optional<Text> other_name(Text key) {
-  for (const Renamed& names : kRenamed) {
-    if (key == names.current) return names.old;
-    if (key == names.old) return names.current;
-  }
-  return std::nullopt;
-}
-
-Configuration with_both_names(const Configuration& keys) {
-  Configuration both = keys;
-  for (const Renamed& names : kRenamed) {
-    if (keys.contains(names.current)) {
-      both.set(std::string(names.old), keys.get(names.current));
-    } else if (keys.contains(names.old)) {
-      both.set(std::string(names.current), keys.get(names.old));
-    }
-  }
-  return both;
-}
-
 void refuse_unsupported(const Configuration& keys) {
   for (const Unsupported& entry : kUnsupported) {
     if (!keys.contains(entry.key)) continue;
     const std::string value = keys.get(entry.key);
-    if (trimmed(value) == entry.harmless_value) continue;
-    const std::optional<Text> old = other_name(entry.key);
+    if (detail::trimmed(value) == entry.harmless_value) continue;
+    const std::optional<Text> old = detail::other_name(entry.key);
     detail::refuse(fmt::format("{}={}{} is not supported: {}", entry.key, value,
                                old ? fmt::format(" (also called {})", *old) : "", entry.remedy));
   }
@@ -137,8 +77,9 @@ std::string separator(const Configuration& keys, Text key) {
 std::size_t positive_count(const Configuration& keys, Text key, std::size_t fallback) {
   if (!keys.contains(key)) return fallback;
   const auto count = keys.get<std::int64_t>(key);
-  if (count < 1)
+  if (count < 1) {
     throw std::invalid_argument(fmt::format("{} is {}, but must be 1 or more", key, count));
+  }
   return static_cast<std::size_t>(count);
 }
 

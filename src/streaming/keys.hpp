@@ -3,7 +3,6 @@
 // Hadoop's configuration keys, as Streaming reads them.
 
 #include <chrono>
-#include <optional>
 
 #include <millrace/configuration.hpp>
 #include <millrace/types.hpp>
@@ -11,11 +10,6 @@
 #include "streaming/role.hpp"
 
 namespace millrace::streaming {
-
-/// The old name of a key that has a new one, or the reverse.
-std::optional<Text> other_name(Text key);
-/// Sets each key under its other name too. Where both are set, the new name wins.
-Configuration with_both_names(const Configuration& keys);
 
 /// Refuses the first key that would change the result in Hadoop, and that we cannot honour.
 void refuse_unsupported(const Configuration& keys);

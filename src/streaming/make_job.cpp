@@ -5,12 +5,13 @@
 #include <millrace/job.hpp>
 #include <millrace/streaming.hpp>
 
-#include "job/validate.hpp"
+#include "cli/renamed_keys.hpp"
+#include "errors/refuse.hpp"
 #include "streaming/aggregate.hpp"
 #include "streaming/java_class.hpp"
 #include "streaming/keys.hpp"
-#include "streaming/numbers.hpp"
 #include "streaming/stages.hpp"
+#include "types/parse.hpp"
 
 namespace millrace::streaming {
 namespace {
@@ -18,6 +19,7 @@ namespace {
 constexpr Text kComparatorClass = "mapreduce.job.output.key.comparator.class";
 constexpr Text kComparatorOptions = "mapreduce.partition.keycomparator.options";
 constexpr Text kPartitionerOptions = "mapreduce.partition.keypartitioner.options";
+constexpr Text kStateless = "millrace.reducer.stateless";
 
 bool is_identity(const std::string& stage, Text identity_class) {
   return stage.empty() || is_class(stage, identity_class);
@@ -26,7 +28,7 @@ bool is_identity(const std::string& stage, Text identity_class) {
 class JobBuilder {
  public:
   explicit JobBuilder(const Options& options)
-      : options_(options), keys_(with_both_names(options.configuration)) {
+      : options_(options), keys_(detail::with_both_names(options.configuration)) {
     refuse_unsupported(keys_);
     // Tasks read these for themselves, but a bad value should not wait for the reduce phase.
     static_cast<void>(LineLayout(keys_, Role::combiner));
@@ -89,8 +91,30 @@ class JobBuilder {
     if (options_.reducer == "NONE" || is_identity(options_.reducer, "IdentityReducer")) {
       return std::move(job).template reducer<IdentityReducer>(order);
     }
+    if (has_stateless_reducer()) {
+      return std::move(job).template reducer<StatelessPipeReducer>(command(options_.reducer), order,
+                                                                   Role::reducer);
+    }
     return std::move(job).template reducer<PipeReducer>(command(options_.reducer), order,
                                                         Role::reducer);
+  }
+
+  [[nodiscard]] bool has_stateless_reducer() const {
+    if (!keys_.get(kStateless, false)) return false;
+    if (partitions_by_fields()) {
+      detail::refuse(
+          fmt::format("{} cannot be used with KeyFieldBasedPartitioner: keys that it "
+                      "keeps together could go to different runs of the reducer",
+                      kStateless));
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::string partitioner() const {
+    return flag_or_key(options_.partitioner, "mapred.partitioner.class");
+  }
+  [[nodiscard]] bool partitions_by_fields() const {
+    return is_class(partitioner(), "KeyFieldBasedPartitioner");
   }
 
   [[nodiscard]] SortKeys sort_keys() const {
@@ -106,20 +130,20 @@ class JobBuilder {
   }
 
   [[nodiscard]] std::function<std::uint32_t(Text)> partition_hash() const {
-    const std::string partitioner = flag_or_key(options_.partitioner, "mapred.partitioner.class");
-    if (is_class(partitioner, "KeyFieldBasedPartitioner")) {
+    if (partitions_by_fields()) {
       const int leading = keys_.get("num.key.fields.for.partition", 0);
       const std::string specs =
           leading > 0 ? fmt::format("-k1,{}", leading) : keys_.get(kPartitionerOptions, "");
       return
           [fields = key_fields(kPartitionerOptions, specs)](Text key) { return fields.hash(key); };
     }
-    if (!partitioner.empty() && !is_class(partitioner, "HashPartitioner")) {
-      refuse_class("-partitioner", partitioner, "HashPartitioner or KeyFieldBasedPartitioner");
+    if (!partitioner().empty() && !is_class(partitioner(), "HashPartitioner")) {
+      refuse_class("-partitioner", partitioner(), "HashPartitioner or KeyFieldBasedPartitioner");
     }
     warn_if_set(kPartitionerOptions, "-partitioner KeyFieldBasedPartitioner");
     if (!keyed_by_offset_) return detail::hadoop_hash<Text>;
-    return [](Text key) { return detail::hadoop_hash(parse_number<Offset>(key).value_or(0)); };
+    return
+        [](Text key) { return detail::hadoop_hash(detail::parse_number<Offset>(key).value_or(0)); };
   }
 
   [[nodiscard]] KeyFields key_fields(Text key, const std::string& specs) const {
@@ -133,7 +157,7 @@ class JobBuilder {
   }
 
   [[nodiscard]] std::string flag_or_key(const std::string& flag, Text key) const {
-    return flag.empty() ? std::string(trimmed(keys_.get(key, ""))) : flag;
+    return flag.empty() ? std::string(detail::trimmed(keys_.get(key, ""))) : flag;
   }
 
   [[nodiscard]] std::shared_ptr<const Command> command(const std::string& text) const {

@@ -181,8 +181,9 @@ std::optional<std::string> ProcessGroup::check_end(Process& process) const {
   if (exited && end.si_status == 128 + SIGPIPE && stage.may_break_pipe) return std::nullopt;
 
   std::string failure = describe_end(end);
-  if (processes_.size() > 1)
+  if (processes_.size() > 1) {
     failure = fmt::format("failed: its stage '{}' {}", stage.text, failure);
+  }
   return stage.hint.empty() ? failure : fmt::format("{} ({})", failure, stage.hint);
 }
 

@@ -39,6 +39,14 @@ class PipeReducer : public Reducer<Text, Text, Text, Text> {
   Role role_;
 };
 
+/// For a script that carries nothing from one key to the next: several run at once.
+class StatelessPipeReducer : public PipeReducer {
+ public:
+  static constexpr bool stateless = true;
+
+  using PipeReducer::PipeReducer;
+};
+
 class IdentityReducer : public Reducer<Text, Text, Text, Text> {
  public:
   static constexpr bool stateless = true;

@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
+#include "errors/refuse.hpp"
 #include "io/system_error.hpp"
-#include "job/validate.hpp"
 #include "runtime/machine.hpp"
 
 namespace millrace::streaming {
@@ -24,8 +24,9 @@ struct Shipment {
 Shipment shipment_of(const std::string& file) {
   const std::size_t mark = fs::exists(file) ? std::string::npos : file.rfind('#');
   const std::string path = file.substr(0, mark);
-  if (!fs::exists(path))
+  if (!fs::exists(path)) {
     detail::refuse(fmt::format("the file to ship, '{}', does not exist", path));
+  }
   fs::path source = fs::absolute(path).lexically_normal();
   if (!source.has_filename()) source = source.parent_path();
   std::string name = mark == std::string::npos ? source.filename().native() : file.substr(mark + 1);

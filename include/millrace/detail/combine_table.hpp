@@ -230,7 +230,9 @@ class CombineTable final : public BatchedTable<V> {
     }
     const std::size_t links = std::bit_ceil(keys <= kSparseKeys ? 8 * keys : keys + keys / 3);
     link_memory_ = {};
-    link_memory_ = Pages::zeroed((links + 1) * sizeof(Link));
+    link_memory_ = Pages((links + 1) * sizeof(Link));
+    // Even if it is zero: a page that is read before it is written faults twice.
+    std::memset(link_memory_.data(), 0, link_memory_.size());
     view_ = {reinterpret_cast<Link*>(link_memory_.data()), links - 1,
              reinterpret_cast<Slot*>(slot_memory_.data())};
 

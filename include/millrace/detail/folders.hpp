@@ -154,8 +154,9 @@ class ReducerFolder final : Folder<R> {
   }
 
   void finish(Cell& cell, Text key) {
-    if (cell.repeats > 1 || (cell.repeats == 1 && (cell.list != 0 || !has_run_)))
+    if (cell.repeats > 1 || (cell.repeats == 1 && (cell.list != 0 || !has_run_))) {
       reduce_cell(cell, key);
+    }
     if (cell.repeats > 0) this->pass_on(key, cell.value);
     // All cells finish together, so no index in use is handed out again.
     lists_in_use_ = 0;

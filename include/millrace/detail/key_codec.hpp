@@ -76,6 +76,11 @@ T decode_number(BitsOf<T> bits) {
   return std::bit_cast<T>(bits);
 }
 
+/// Reverses the order of encodings of which none starts another.
+inline void invert(char* first, char* end) {
+  std::for_each(first, end, [](char& byte) { byte = static_cast<char>(~byte); });
+}
+
 void append_escaped(Buffer& out, Text text);
 
 /// Appends `key`. `AtEnd` says that nothing follows it.
@@ -99,7 +104,7 @@ void encode_key(Buffer& out, const T& key) {
   } else if constexpr (Reversed<T>) {
     const std::size_t start = out.size();
     encode_key<false>(out, key.value);
-    std::for_each(out.data() + start, out.end(), [](char& c) { c = static_cast<char>(~c); });
+    invert(out.data() + start, out.end());
   } else if constexpr (Composite<T>) {
     for_each_field(key, [&](const auto& field, auto index) {
       encode_key<AtEnd&& decltype(index)::value + 1 == kFieldCount<T>>(out, field);

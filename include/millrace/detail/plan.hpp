@@ -31,6 +31,7 @@ struct ReduceStage {
   /// Runs a new instance over sorted groups.
   std::function<void(Task&, GroupSource&)> run;
   bool stateless = false;
+  bool has_setup = false;  ///< So each instance may be slow to start.
   const std::type_info* output_type = nullptr;
 };
 

@@ -76,7 +76,8 @@ ReduceStage reduce_stage(Factory make) {
       throw;
     }
   };
-  return {run, ReducerHooks<R>::is_stateless(),
+  using Hooks = ReducerHooks<R>;
+  return {run, Hooks::is_stateless(), Hooks::kSetup.is_overridden || Hooks::kRun.is_overridden,
           record_type<typename R::OutputKey, typename R::OutputValue>()};
 }
 

@@ -65,8 +65,7 @@ class RegexMapper::Matcher {
  private:
   /// A search for literals with SIMD is many times faster than RE2's automaton.
   [[nodiscard]] bool may_match(Text line) const {
-    const bool padded = detail::current_block.index_of(line.data()) < detail::current_block.size;
-    return words_.empty() || !padded ||
+    return words_.empty() || !detail::current_block.holds(line.data()) ||
            std::any_of(words_.begin(), words_.end(),
                        [line](Text word) { return detail::may_hold_word(line, word); });
   }
@@ -98,11 +97,6 @@ void RegexMapper::setup(Context& context) {
 void RegexMapper::map(Offset /*offset*/, Text line, Context& context) {
   if (!matcher_) RegexMapper::setup(context);  // A subclass's setup need not call ours.
   matcher_->write_matches(line, context);
-}
-
-void detail::throw_sum_overflow(std::size_t bits) {
-  throw std::overflow_error(
-      fmt::format("the sum overflows {} bits{}", bits, bits < 64 ? "; use LongSumReducer" : ""));
 }
 
 }  // namespace millrace

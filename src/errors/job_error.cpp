@@ -1,4 +1,7 @@
+#include <millrace/detail/task.hpp>
 #include <millrace/error.hpp>
+
+#include "errors/refuse.hpp"
 
 namespace millrace {
 
@@ -12,5 +15,9 @@ std::string JobError::describe(const Place& place) {
   if (place.offset) add("offset " + std::to_string(*place.offset));
   return text.empty() ? text : text + ": ";
 }
+
+void detail::refuse(const std::string& why) { throw JobError(why, JobError::Kind::bad_settings); }
+
+void detail::throw_stopped() { throw JobError("the job was stopped", JobError::Kind::stopped); }
 
 }  // namespace millrace

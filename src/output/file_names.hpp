@@ -1,0 +1,16 @@
+#pragma once
+
+// The names that tasks may give their own files. Each check throws a `JobError` that says why not.
+
+#include <millrace/types.hpp>
+
+namespace millrace::detail {
+
+inline constexpr Text kSuccessMarker = "_SUCCESS";
+
+/// The whole name of a file that a task adds.
+void check_added_file(Text name);
+/// A named output's name, before its number is added.
+void check_named_output(Text name);
+
+}  // namespace millrace::detail
