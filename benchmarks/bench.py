@@ -18,6 +18,7 @@ from inputs import Inputs
 from rows import PEERS, ROWS, US
 
 CACHE = Path(os.environ["MILLRACE_CACHE"]).resolve()
+SHARED_MEMORY = Path("/dev/shm")
 
 
 def parse_options():
@@ -94,7 +95,20 @@ def run_row(row, options, inputs, work):
     results[US]["records"] = sum(map(int, counts))
     results[US]["input_mb"] = sum(
         file.stat().st_size for path in row.inputs for file in measure.files_in(path)) / 1e6
+    if row.headline:
+        results[US]["in_memory"] = run_in_memory(row, options, results[US]["input_mb"])
     return results
+
+
+def run_in_memory(row, options, input_mb):
+    """Our median run with the output in memory; None if there is no room for that."""
+    if shutil.disk_usage(SHARED_MEMORY).free < 2e6 * input_mb:
+        return None
+    costs = []
+    for _ in range(options.runs):
+        with tempfile.TemporaryDirectory(dir=SHARED_MEMORY) as work:
+            costs.append(measure.run(row.ours(row, Path(work, "output")), Path(work, "log")))
+    return median(costs)
 
 
 def median(costs):

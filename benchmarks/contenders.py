@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import duckdb_jobs
@@ -12,7 +13,7 @@ CHECKOUT = BENCHMARKS.parent
 BIN = Path(os.environ["MILLRACE_BIN_DIR"])
 PEERS = Path(os.environ["MILLRACE_PEERS"])
 THREADS = len(os.sched_getaffinity(0))
-SCRIPTS = [f"python3 {shlex.quote(str(CHECKOUT / 'examples/streaming' / name))}"
+SCRIPTS = [shlex.join([sys.executable, str(CHECKOUT / "examples/streaming" / name)])
            for name in ("mapper.py", "reducer.py")]
 
 
@@ -37,9 +38,13 @@ def wordcount_at_o2(row, output):
     return [benchmark_program("wordcount_o2"), *row.inputs, output]
 
 
-def streaming(row, output):
+def streaming(row, output, *options):
     return [BIN / "millrace-streaming", "-input", *row.inputs, "-output", output,
-            "-mapper", SCRIPTS[0], "-reducer", SCRIPTS[1]]
+            "-mapper", SCRIPTS[0], "-reducer", SCRIPTS[1], *options]
+
+
+def stateless_streaming(row, output):
+    return streaming(row, output, "-D", "millrace.reducer.stateless=true")
 
 
 def duckdb(row, output):

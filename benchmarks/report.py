@@ -35,12 +35,14 @@ def ratio(results, name):
 def serial_share(cost):
     """The share of the work that, done on one core, would explain all idle time on the others.
 
-    It is an upper bound, since waiting for the disk counts as well.
+    Waiting for the disk counts as well, so the share without a disk follows where it was measured.
     """
     if THREADS == 1 or cost["wall"] < 0.1:
         return ""
     idle = THREADS * cost["wall"] - cpu(cost)
-    return f"{min(1, max(0, idle / (THREADS - 1) / cpu(cost))):.0%}"
+    share = f"{min(1, max(0, idle / (THREADS - 1) / cpu(cost))):.1%}"
+    without_disk = cost.get("in_memory") and serial_share(cost["in_memory"])
+    return f"{share} ({without_disk})" if without_disk else share
 
 
 def per_record(cost):
@@ -73,7 +75,7 @@ def for_terminal(row, results):
         elif row.group == "shapes":
             line += f"{per_record(cost)} a record"
         elif share := serial_share(cost):
-            line += f"serial ≤{share}"
+            line += f"serial {share}"
         lines.append(line)
     return "\n".join(lines + [f"{'':15}{verdict}" for verdict in verdicts(row, results)])
 
@@ -125,8 +127,8 @@ def markdown(everything):
     parts = [
         f"Measured by `./dev bench` on {machine()}. Each cell gives the median wall time and that "
         "run's peak memory; a peer's also gives its time as a multiple of ours. † marks a single "
-        "run. The serial share is an upper bound, from the time that cores stood idle: it includes "
-        "waiting for the disk.",
+        "run. The serial share comes from the time that cores stood idle, which includes waiting "
+        "for the disk; in brackets is that of runs whose output went to `/dev/shm`.",
         table(["Workload", US, "User + system", "Serial share", *PEERS, "Targets"], workloads)]
     if shapes:
         parts += ["Other shapes of job, each a word count unless it says otherwise:",

@@ -31,6 +31,8 @@ class Row:
     # False where the job leaves the order within a key open.
     ordered: bool = True
     group: str = "main"
+    # Also run into a file system in memory, for a serial share without waits for the disk.
+    headline: bool = False
 
     def __post_init__(self):
         self.inputs = [Path(name) for name in self.inputs]
@@ -68,14 +70,15 @@ SPILL = dict(peers=("DuckDB", "coreutils"), memory="200M",
 
 ROWS = [
     Row("prose", "`wordcount`, a dictionary 12 times", "wordcount", ["prose.txt"],
-        (*TOOLS, "Hadoop"), {"DuckDB": 8}),
+        (*TOOLS, "Hadoop"), {"DuckDB": 8}, headline=True),
     Row("code", "`wordcount`, Linux sources", "wordcount", ["code.txt"],
-        (*TOOLS, "Hadoop"), {"DuckDB": 4}),
+        (*TOOLS, "Hadoop"), {"DuckDB": 4}, headline=True),
     Row("ids", "`wordcount`, 20 million distinct tokens", "wordcount", ["ids.txt"],
-        (*TOOLS, "Hadoop"), {"DuckDB": 4}),
-    Row("sort", "`sort`, 10 million lines", "sort", ["sort.txt"], TOOLS, {"DuckDB": 3}),
+        (*TOOLS, "Hadoop"), {"DuckDB": 4}, headline=True),
+    Row("sort", "`sort`, 10 million lines", "sort", ["sort.txt"],
+        TOOLS, {"DuckDB": 3}, headline=True),
     Row("readings", "`stations`, 40 million lines", "stations", ["readings.txt"],
-        FRAMES, {"DuckDB": 4}),
+        FRAMES, {"DuckDB": 4}, headline=True),
     Row("sort-spill", "sort in 200 MiB", "sort", ["sort.txt"], **SPILL),
     Row("ids-spill", "ids in 200 MiB", "wordcount", ["ids.txt"], **SPILL),
     Row("index", "`inverted_index`, Linux source files", "inverted_index", ["documents"],
@@ -91,6 +94,8 @@ ROWS = [
     Row("zstd", "prose, compressed", "wordcount", ["prose.txt.zst"], FRAMES, {FASTEST: 2}),
     Row("streaming", "Python word count, a dictionary", "streaming", ["dictionary.txt"],
         ("coreutils",), {"coreutils": 2}, ours=contenders.streaming),
+    Row("stateless", "streaming, with the reducer declared stateless", "streaming",
+        ["dictionary.txt"], ("coreutils",), {"coreutils": 2}, ours=contenders.stateless_streaming),
     Row("tiny", "`wordcount`, two one-line files", "wordcount", ["tiny"], (*FRAMES, "Hadoop")),
     Row("threads", "prose on every core", "wordcount", ["prose.txt"],
         targets={"one thread": 0.9 * contenders.THREADS},
