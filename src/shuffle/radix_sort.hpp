@@ -41,6 +41,16 @@ std::uint64_t* sort_by_digits(std::span<std::uint64_t> numbers, std::uint64_t* s
   return numbers.data();
 }
 
+/// Puts each of a few distinct numbers after as many as are less, with no branch to mispredict.
+inline std::uint64_t* sort_by_rank(std::span<const std::uint64_t> numbers, std::uint64_t* to) {
+  for (const std::uint64_t number : numbers) {
+    std::size_t less = 0;
+    for (const std::uint64_t other : numbers) less += other < number ? 1 : 0;
+    to[less] = number;
+  }
+  return to;
+}
+
 /// Sorts on the bits from `LowBits` up to `HighBits` into `to`, which is `numbers` or `spare`.
 template <unsigned LowBits, unsigned HighBits>
 void sort_in_cache(std::span<std::uint64_t> numbers, std::uint64_t* spare, std::uint64_t* to) {
@@ -50,7 +60,7 @@ void sort_in_cache(std::span<std::uint64_t> numbers, std::uint64_t* spare, std::
   constexpr unsigned kBits = HighBits - LowBits;
   const std::uint64_t* sorted = numbers.data();
   if (numbers.size() < kNarrowDigitsFrom) {
-    std::sort(numbers.begin(), numbers.end());
+    sorted = sort_by_rank(numbers, spare);
   } else if (numbers.size() < kWideDigitsFrom) {
     sorted = sort_by_digits<LowBits, 8, (kBits + 7) / 8>(numbers, spare);
   } else {
@@ -59,7 +69,7 @@ void sort_in_cache(std::span<std::uint64_t> numbers, std::uint64_t* spare, std::
   if (sorted != to) std::copy_n(sorted, numbers.size(), to);
 }
 
-/// Sorts numbers whose lowest `LowBits` already ascend. `spare` has room for as many.
+/// Sorts numbers whose lowest `LowBits` already ascend strictly. `spare` has room for as many.
 template <unsigned LowBits>
 void radix_sort(std::span<std::uint64_t> numbers, std::uint64_t* spare) {
   constexpr std::size_t kMostInCache = std::size_t{1} << 17;
