@@ -82,10 +82,19 @@ void Collector::finish() {
   if (sample_) shuffle_.add(*sample_);
 }
 
+bool Collector::is_worth_combining(std::size_t records, std::size_t keys) const {
+  if (!shuffle_.has_combiner()) return false;
+  if (follows_table_) return keys < records / 2;
+  // A small run gets the combiner whatever it saves, so that a faulty one fails on small input.
+  constexpr std::size_t kSmallRun = std::size_t{1} << 16;
+  return shuffle_.combining != Combining::when_it_pays || records < kSmallRun ||
+         keys < records - records / 4;
+}
+
 void Collector::flush() {
   if (sorter_.count() == 0) return;
-  const std::size_t repeats = sorter_.sort();
-  if (shuffle_.has_combiner() && (!follows_table_ || repeats > sorter_.count() / 2)) {
+  const std::size_t keys = sorter_.sort();
+  if (is_worth_combining(sorter_.records(), keys)) {
     sorter_.write(uncombined_);
     const Run sorted = uncombined_.finish();
     combiner_.combine({{{&sorted, 0, sorted.size}}}, writer_);

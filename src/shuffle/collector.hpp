@@ -21,6 +21,7 @@ class Collector final : public RecordSink {
  private:
   void add_with_care(Text key, Text value);
   [[nodiscard]] std::size_t partition_of(Text key, Text value) const;
+  [[nodiscard]] bool is_worth_combining(std::size_t records, std::size_t keys) const;
   void flush();
   void flush_late_records();
   void hand_in();

@@ -46,8 +46,9 @@ inline std::size_t Merger::first_other_column(Text a, Text b, std::size_t common
 template <bool MayTie>
 [[gnu::always_inline]] inline Merger::Node Merger::play(Node rising, Node& waiting) const {
   const Node other = waiting;
-  if (MayTie && (static_cast<int>(!differ(rising, other)) & static_cast<int>(continues(other))) !=
-                    0) [[unlikely]] {
+  // One branch, as either half alone would often be mispredicted.
+  const int ties = static_cast<int>(!differ(rising, other)) & static_cast<int>(continues(other));
+  if (MayTie && ties != 0) [[unlikely]] {
     return play_whole_keys(rising, waiting);
   }
   const auto number = [](const Node& node) { return __uint128_t{node.high} << 64 | node.low; };

@@ -14,8 +14,8 @@ std::size_t RecordSorter::sort() {
   }
   entries_ = {reinterpret_cast<std::uint64_t*>(entry_memory_.data()), count()};
   std::iota(entries_.begin(), entries_.end(), 0);
-  if (count() < 2) return 0;
-  return order_.is_by_bytes() ? sort_by_bytes() : sort_by_comparator();
+  if (count() < 2) return count();
+  return count() - (order_.is_by_bytes() ? sort_by_bytes() : sort_by_comparator());
 }
 
 std::size_t RecordSorter::sort_by_bytes() {
@@ -144,6 +144,7 @@ void RecordSorter::write(RunWriter& writer) {
     }
   }
   starts_.clear();
+  counted_ = 0;
   finder_.restart();
   records_.reset(4 * memory_);
 }

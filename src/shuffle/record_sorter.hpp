@@ -46,12 +46,14 @@ class RecordSorter {
     starts_.push_back(offset);
   }
 
+  /// Of those stored; `records` also has those that were only counted.
   [[nodiscard]] std::size_t count() const { return starts_.size(); }
+  [[nodiscard]] std::size_t records() const { return count() + counted_; }
   [[nodiscard]] bool is_full() const {
     return records_.size() + count() * kIndexBytes >= memory_ || count() == kMostRecords;
   }
 
-  /// Returns how many of those stored have the same key as the one before.
+  /// Returns how many distinct keys there are.
   std::size_t sort();
   /// After `sort`; leaves the sorter empty.
   void write(RunWriter& writer);
@@ -90,6 +92,7 @@ class RecordSorter {
       return false;
     }
     ++repeats;
+    ++counted_;
     return true;
   }
   static Record record_at(const char* at) {
@@ -98,6 +101,7 @@ class RecordSorter {
     return {{at, key_size}, {at + key_size, value_size}};
   }
   [[nodiscard]] Record record_of(std::uint64_t entry) const { return record_at(start_of(entry)); }
+  // These return how many stored records have the key of the one before.
   std::size_t sort_by_bytes();
   void fetch_records(std::span<const Tie> ties) const;
   std::size_t break_tie(Tie tie);
@@ -106,6 +110,7 @@ class RecordSorter {
   const Order& order_;
   std::size_t memory_;
   RepeatFinder finder_;
+  std::size_t counted_ = 0;
   Buffer records_;
   std::vector<std::uint32_t> starts_;
   Pages entry_memory_;

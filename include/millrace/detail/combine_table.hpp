@@ -163,7 +163,11 @@ class CombineTable final : public BatchedTable<V> {
     }
     for (const Entry& entry : batch) {
       const PackedKey& key = static_cast<Slot*>(entry.slot)->key;
-      __builtin_prefetch(kept_keys_.data() + (key.high == entry.key.high ? key.low >> 32 : 0));
+      const std::uint64_t location = key.high == entry.key.high ? key.low : 0;
+      const Text kept = PackedKey{location, 0}.long_bytes(kept_keys_);
+      for (const std::size_t at : {std::size_t{0}, kept.size() / 2, kept.size()}) {
+        __builtin_prefetch(kept.data() + at);
+      }
     }
     for (const Entry& entry : batch) {
       const Text bytes = entry.key.long_bytes(queued_keys_);

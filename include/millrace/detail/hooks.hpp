@@ -39,13 +39,11 @@ struct NoBase {};
       if constexpr (requires { Wanted::of(&Seen::NAME); }) {                                  \
         return {true, !std::same_as<decltype(Wanted::of(&Seen::NAME)), Base*>};               \
       } else {                                                                                \
-        return {std::is_final_v<T> && !requires {&Seen::NAME;                                 \
+        constexpr bool kVisible = requires { &Seen::NAME; };                                  \
+        return {std::is_final_v<T> && !kVisible};                                             \
       }                                                                                       \
-    };                                                                                        \
-  }                                                                                           \
-  }                                                                                           \
-  }                                                                                           \
-  ;                                                                                           \
+    }                                                                                         \
+  };                                                                                          \
   template <class T, class Base, class... Parameters>                                         \
   constexpr Hook NAME##_hook() {                                                              \
     using Wanted = Signature<Parameters...>;                                                  \
