@@ -232,7 +232,7 @@ class CombineTable final : public BatchedTable<V> {
       const Pages old = std::exchange(slot_memory_, Pages::zeroed(slots * sizeof(Slot)));
       if (keys_ > 0) std::memcpy(slot_memory_.data(), old.data(), (keys_ + 1) * sizeof(Slot));
     }
-    const std::size_t links = std::bit_ceil(keys <= kSparseKeys ? 8 * keys : keys + keys / 3);
+    const std::size_t links = std::bit_ceil((keys <= kSparseKeys ? 8 : 2) * keys);
     link_memory_ = {};
     link_memory_ = Pages((links + 1) * sizeof(Link));
     // Even if it is zero: a page that is read before it is written faults twice.
