@@ -48,21 +48,11 @@ class Tokens {
     bool operator==(const Iterator& other) const { return token_.data() == other.token_.data(); }
 
     [[gnu::always_inline]] Iterator& operator++() {
-      const char* start = nullptr;  // Of a token that runs past its window.
-      while (ends_ == 0) {
-        if (starts_ != 0) start = window_ + take_lowest(starts_);
-        if (start == nullptr && left_ <= kWindow) {
-          token_ = {};
-          return *this;
-        }
-        window_ += kWindow;
-        left_ -= kWindow;
-        mark_edges(start != nullptr ? 1 : 0);
+      if (ends_ == 0) [[unlikely]] {
+        take_from_later_window();
+      } else {
+        take(window_ + take_lowest(starts_));
       }
-      if (start == nullptr) start = window_ + take_lowest(starts_);
-      const char* end = window_ + take_lowest(ends_);
-      token_ = Text(start, static_cast<std::size_t>(end - start));
-      if (start == nullptr) __builtin_unreachable();  // Spares the caller's test for the end.
       return *this;
     }
     Iterator operator++(int) {
@@ -78,6 +68,25 @@ class Tokens {
       const auto index = static_cast<unsigned>(__builtin_ctzll(bits));
       bits &= bits - 1;
       return index;
+    }
+
+    [[gnu::always_inline]] void take(const char* start) {
+      token_ = Text(start, static_cast<std::size_t>(window_ + take_lowest(ends_) - start));
+      if (start == nullptr) __builtin_unreachable();  // Spares the caller's test for the end.
+    }
+
+    [[gnu::always_inline]] void take_from_later_window() {
+      token_ = {};
+      if (left_ < kWindow) return;  // The usual end of a line, in one test.
+      const char* start = nullptr;  // Of a token that runs past its window.
+      do {
+        if (starts_ != 0) start = window_ + take_lowest(starts_);
+        if (start == nullptr && left_ <= kWindow) return;
+        window_ += kWindow;
+        left_ -= kWindow;
+        mark_edges(start != nullptr ? 1 : 0);
+      } while (ends_ == 0);
+      take(start != nullptr ? start : window_ + take_lowest(starts_));
     }
 
     [[gnu::always_inline]] void mark_edges(std::uint64_t inside_token) {
