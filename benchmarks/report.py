@@ -56,7 +56,9 @@ def verdicts(row, results):
         name = min(peers, key=lambda n: ratio(results, n), default="") if rival == FASTEST else rival
         if results.get(name):
             goal = f"{least:g}× {rival}" if least >= 1 else f"within {1 / least:g}× of {rival}"
-            yield f"{goal}: {'met' if ratio(results, name) >= least else 'missed'}"
+            reached = ratio(results, name)
+            shortfall = f"missed ({reached if least >= 1 else 1 / reached:.2f}×)"
+            yield f"{goal}: {'met' if reached >= least else shortfall}"
     if row.job == "streaming":
         yield f"{results[US]['own_cpu'] / cpu(results[US]):.0%} of the CPU time is ours"
 
