@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/detail/any_dataset.hpp>
 #include <millrace/detail/plan.hpp>
 #include <millrace/error.hpp>
 #include <millrace/result.hpp>
@@ -22,8 +23,7 @@ class AnyJob {
   explicit AnyJob(detail::Plan&& plan) : plan_(std::move(plan)) {}
 
   /// Keeps the output, which must have the `record_type` given, in place of writing it.
-  std::shared_ptr<const detail::StoredRecords> run_and_store(const std::type_info& type,
-                                                             JobResult& result) const;
+  [[nodiscard]] detail::AnyDataset run_and_store(const std::type_info& type) const;
 
   detail::Plan plan_;
 };

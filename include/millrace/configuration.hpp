@@ -20,8 +20,8 @@ class Configuration {
  public:
   using Entries = std::map<std::string, std::string, std::less<>>;
 
-  void set(std::string key, std::string value) { entries_[std::move(key)] = std::move(value); }
-  [[nodiscard]] bool contains(std::string_view key) const { return entries_.contains(key); }
+  void set(std::string key, std::string value);
+  [[nodiscard]] bool contains(std::string_view key) const;
   [[nodiscard]] const Entries& entries() const { return entries_; }
 
   /// Throws `std::invalid_argument`, naming the key, if it is unset or its value is not a `T`.

@@ -3,10 +3,10 @@
 #include <iterator>
 #include <memory>
 
+#include <millrace/detail/any_dataset.hpp>
 #include <millrace/detail/codec/convert.hpp>
 #include <millrace/detail/codec/stored_format.hpp>
 #include <millrace/detail/stored_cursor.hpp>
-#include <millrace/result.hpp>
 
 namespace millrace {
 
@@ -16,7 +16,7 @@ namespace millrace {
 ///
 ///     for (const auto& [word, count] : counts) std::println("{} {}", word, count);
 template <class K, class V>
-class Dataset {
+class Dataset : public detail::AnyDataset {
  public:
   /// Passes once over the records, in the order of the part files. A record, with any `Text` in
   /// it, lasts until the iterator advances.
@@ -26,7 +26,7 @@ class Dataset {
     using difference_type = std::ptrdiff_t;
 
     explicit Iterator(const Dataset& dataset)
-        : cursor_(std::make_unique<detail::StoredCursor>(dataset.records_)) {
+        : cursor_(std::make_unique<detail::StoredCursor>(dataset.records())) {
       ++*this;
     }
 
@@ -52,19 +52,11 @@ class Dataset {
     value_type record_{};
   };
 
-  Dataset(std::shared_ptr<const detail::StoredRecords> records, JobResult result)
-      : records_(std::move(records)), result_(std::move(result)) {}
-
   /// A job's dataset has `std::string` for each `Text`, but either may stand for the other.
   template <detail::Interchangeable<K> Key, detail::Interchangeable<V> Value>
   Dataset(const Dataset<Key, Value>& other)  // NOLINT(*-explicit-*): the same records
-      : Dataset(other.records(), other.result()) {}
+      : AnyDataset(other) {}
 
-  /// The counters and statistics of the job that made it.
-  [[nodiscard]] const JobResult& result() const { return result_; }
-
-  [[nodiscard]] std::size_t size() const { return detail::count_of(*records_); }
-  [[nodiscard]] bool empty() const { return size() == 0; }
   [[nodiscard]] Iterator begin() const { return Iterator(*this); }
   [[nodiscard]] std::default_sentinel_t end() const { return {}; }
 
@@ -77,17 +69,15 @@ class Dataset {
                   "The collected types must be the job's output types.");
     std::vector<std::pair<Key, Value>> pairs;
     pairs.reserve(size());
-    for (const auto& record : Dataset<Key, Value>(records_, {})) pairs.push_back(record);
+    for (const auto& record : Dataset<Key, Value>(*this)) pairs.push_back(record);
     return pairs;
   }
 
-  [[nodiscard]] const std::shared_ptr<const detail::StoredRecords>& records() const {
-    return records_;
-  }
-
  private:
-  std::shared_ptr<const detail::StoredRecords> records_;
-  JobResult result_;
+  template <class, class>
+  friend class Job;
+
+  explicit Dataset(const AnyDataset& untyped) : AnyDataset(untyped) {}
 };
 
 /// Finds records by key in a dataset of any size, without a shuffle, as Hadoop's `MapFile` does.

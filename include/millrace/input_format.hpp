@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
-#include <span>
 
 #include <millrace/detail/codec/key_codec.hpp>
 #include <millrace/types.hpp>
@@ -73,17 +72,17 @@ class Records {
   /// `offset` is where the record starts in its file, for error messages. Views in `key` and
   /// `value` must point into the block, or into what `storage` returned.
   void add(std::uint64_t offset, K key, V value) {
-    Record& record = extend(1).front();
+    Record& record = *extend(1);
     record.offset = offset;
     record.key = std::move(key);
     record.value = std::move(value);
   }
 
-  /// Adds `count` records for the caller to fill in.
-  std::span<Record> extend(std::size_t count) {
+  /// Adds `count` records for the caller to fill in, and gives the first.
+  Record* extend(std::size_t count) {
     size_ += count;
     if (size_ > records_.size()) records_.resize(size_ + size_ / 2);
-    return {records_.data() + size_ - count, count};
+    return records_.data() + size_ - count;
   }
 
   Record& front() { return records_.front(); }
@@ -96,7 +95,10 @@ class Records {
     return text;
   }
 
-  [[nodiscard]] std::span<const Record> all() const { return {records_.data(), size_}; }
+  [[nodiscard]] const Record* begin() const { return records_.data(); }
+  [[nodiscard]] const Record* end() const { return records_.data() + size_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
   [[nodiscard]] detail::Scratch& scratch() { return scratch_; }
   void clear() {
     size_ = 0;

@@ -56,13 +56,11 @@ class Job : public detail::JobSetters {
     static_assert(!kHasMapper, "A job has one mapper; add others with input_with.");
     using KeyView = detail::Viewed<typename Class::OutputKey>;
     using ValueView = detail::Viewed<typename Class::OutputValue>;
-    detail::Plan plan = take_plan(std::forward<Self>(self));
-    plan.mapper = map_stage<Class>(std::forward<Arguments>(arguments)...);
-    if (plan.partitioner.kind != detail::Partitioner::Kind::total_order) {
-      plan.partitioner = detail::hash_partitioner<typename Class::OutputKey>();
-    }
-    plan.reducer = detail::identity_stage<KeyView, ValueView>();
-    return Job<typename Class::MapperBase>(std::move(plan));
+    Job<typename Class::MapperBase> job(take_plan(std::forward<Self>(self)));
+    job.plan_.set_mapper(map_stage<Class>(std::forward<Arguments>(arguments)...),
+                         detail::hash_partitioner<typename Class::OutputKey>(),
+                         detail::identity_stage<KeyView, ValueView>());
+    return job;
   }
 
   template <class Class, class... Arguments, class Self>
@@ -70,12 +68,11 @@ class Job : public detail::JobSetters {
     check_follows_mapper<Class>();
     static_assert(detail::ReducerHooks<Class>::kKeepsTypes,
                   "A combiner must write the same key and value types as it reads.");
-    detail::Plan plan = take_plan(std::forward<Self>(self));
-    plan.combiner =
-        detail::combine_stage<Class>(detail::factory<Class>(std::forward<Arguments>(arguments)...));
-    plan.order.breaks_ties = true;
-    if constexpr (std::is_void_v<R>) plan.reduce_with_combiner();
-    return Job(std::move(plan));
+    Job job(take_plan(std::forward<Self>(self)));
+    job.plan_.set_combiner(
+        detail::combine_stage<Class>(detail::factory<Class>(std::forward<Arguments>(arguments)...)),
+        std::is_void_v<R>);
+    return job;
   }
 
   /// Without one, the job writes the mapper's records in the order of their keys, or, if it has a
@@ -83,10 +80,10 @@ class Job : public detail::JobSetters {
   template <class Class, class... Arguments, class Self>
   [[nodiscard]] auto reducer(this Self&& self, Arguments&&... arguments) {
     check_follows_mapper<Class>();
-    detail::Plan plan = take_plan(std::forward<Self>(self));
-    plan.reducer =
+    Job<M, typename Class::ReducerBase> job(take_plan(std::forward<Self>(self)));
+    job.plan_.reducer =
         detail::reduce_stage<Class>(detail::factory<Class>(std::forward<Arguments>(arguments)...));
-    return Job<M, typename Class::ReducerBase>(std::move(plan));
+    return job;
   }
 
   /// `[](Offset key, Text line, Context<K, V>& context) { ... }`
@@ -281,10 +278,8 @@ class Job : public detail::JobSetters {
 
   /// Runs the job and keeps its output as typed records, ignoring `output`.
   [[nodiscard]] auto run_to_dataset() const {
-    JobResult result;
-    auto records = run_and_store(*detail::record_type<OutputKey, OutputValue>(), result);
-    return Dataset<detail::Owned<OutputKey>, detail::Owned<OutputValue>>(std::move(records),
-                                                                         std::move(result));
+    return Dataset<detail::Owned<OutputKey>, detail::Owned<OutputValue>>(
+        run_and_store(*detail::record_type<OutputKey, OutputValue>()));
   }
 
   /// Runs the job and returns its output as pairs, with `std::string` in place of `Text`.
@@ -298,6 +293,7 @@ class Job : public detail::JobSetters {
   friend class Job;
 
   explicit Job(detail::Plan&& plan) : JobSetters(std::move(plan)) {}
+  explicit Job(const detail::Plan& plan) : JobSetters(detail::Plan(plan)) {}
 
   template <class Class, class... Arguments>
   static detail::MapStage map_stage(Arguments&&... arguments) {
@@ -329,7 +325,7 @@ class Job : public detail::JobSetters {
   }
 
   template <class Self>
-  static detail::Plan take_plan(Self&& job) {
+  static auto&& take_plan(Self&& job) {
     static_assert(!std::is_lvalue_reference_v<Self>,
                   "A stage setter returns a new job and its result must be kept: chain it onto "
                   "Job(\"name\"), or onto a copy, Job(job).");

@@ -74,11 +74,10 @@ class MapContext : public Context<KOut, VOut> {
     while (const Block* block = blocks_.next()) {
       batch_.clear();
       format_.parse(*block, batch_);
-      const auto records = batch_.all();
-      next_ = records.data();
-      end_ = next_ + records.size();
-      this->task_.records_read += records.size();
-      if (!records.empty()) return true;
+      next_ = batch_.begin();
+      end_ = batch_.end();
+      this->task_.records_read += batch_.size();
+      if (!batch_.empty()) return true;
     }
     return false;
   }

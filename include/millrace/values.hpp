@@ -1,10 +1,9 @@
 #pragma once
 
 #include <iterator>
-#include <span>
 
 #include <millrace/detail/codec/value_codec.hpp>
-#include <millrace/detail/stage/group_source.hpp>
+#include <millrace/detail/stage/further_passes.hpp>
 #include <millrace/detail/stage/view_guard.hpp>
 
 namespace millrace {
@@ -15,7 +14,7 @@ namespace detail {
 
 /// Decodes the values of one pass over a group.
 template <class V>
-struct ValueCursor {
+struct ValueCursor : PassCursor {
   void decode() {
     *latest = pass;
     decode_value(HoldsView<V> && pass->values_move ? pass->lasting_value() : pass->value, value);
@@ -30,13 +29,9 @@ struct ValueCursor {
     return pass->repeats;
   }
 
-  RecordPass* pass = nullptr;
   const RecordPass** latest = nullptr;
-  std::unique_ptr<RecordPass> replay;
-  std::size_t moves = 0;
   V value{};
   ViewGuard* guard = nullptr;
-  std::size_t holders = 0;
 };
 
 /// Marks a cursor as in use. Unlike a `shared_ptr`, it lets an iterator stay in registers.
@@ -67,7 +62,8 @@ template <class V>
 struct HeldValues {
   const V* first;
   std::size_t repeats;
-  std::span<const V> rest;
+  const V* rest;
+  std::size_t rest_size;
 };
 
 /// Hands out passes over the current group of a `GroupSource`.
@@ -102,12 +98,7 @@ class GroupValues {
 
  private:
   [[gnu::noinline]] ValueCursor<V>* further_pass() {
-    std::size_t idle = 0;
-    while (idle < further_.size() && further_[idle]->holders > 0) ++idle;
-    if (idle == further_.size()) further_.push_back(std::make_unique<ValueCursor<V>>());
-    ValueCursor<V>& cursor = *further_[idle];
-    groups_->replay(cursor.replay);
-    cursor.pass = cursor.replay.get();
+    auto& cursor = further_.start<ValueCursor<V>>(*groups_);
     cursor.latest = &latest_;
     cursor.guard = &guard_;
     cursor.decode();
@@ -119,7 +110,7 @@ class GroupValues {
   bool first_taken_ = false;
   ViewGuard guard_;
   ValueCursor<V> first_;
-  std::vector<std::unique_ptr<ValueCursor<V>>> further_;
+  FurtherPasses further_;
 };
 
 }  // namespace detail
@@ -206,8 +197,8 @@ class Values {
     if (held_ != nullptr) {
       start.value_ = held_->first;
       start.repeats_ = held_->repeats;
-      start.rest_ = held_->rest.data();
-      start.rest_end_ = start.rest_ + held_->rest.size();
+      start.rest_ = held_->rest;
+      start.rest_end_ = start.rest_ + held_->rest_size;
       return start;
     }
     start.cursor_ = detail::HeldCursor<V>(group_->start_pass());

@@ -5,12 +5,6 @@
 
 namespace millrace::detail {
 
-Shared::Shared() = default;
-Shared::Shared(std::shared_ptr<const void> owned) : pointer(std::move(owned)) {}
-Shared::Shared(const Shared& other) = default;
-Shared& Shared::operator=(const Shared& other) = default;
-Shared::~Shared() = default;
-
 Plan::Plan() = default;
 Plan::Plan(const Plan& other) = default;
 Plan::Plan(Plan&& other) noexcept = default;
@@ -25,7 +19,17 @@ InputSpec& Plan::add_input(std::shared_ptr<const Framing> format, const MapStage
   return input;
 }
 
-void Plan::reduce_with_combiner() {
+void Plan::set_mapper(const MapStage& stage, const Partitioner& by_hash,
+                      const ReduceStage& identity) noexcept {
+  mapper = stage;
+  if (partitioner.kind != Partitioner::Kind::total_order) partitioner = by_hash;
+  reducer = identity;
+}
+
+void Plan::set_combiner(const CombineStage& stage, bool is_also_the_reducer) {
+  combiner = stage;
+  order.breaks_ties = true;
+  if (!is_also_the_reducer) return;
   reducer = combiner.sorted;
   // A combiner has to allow any number of instances, each with any of the keys.
   reducer.stateless = !combiner.writes_late;

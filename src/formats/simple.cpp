@@ -21,12 +21,11 @@ std::size_t KeyValueTextInputFormat::whole_records(const Block& block, bool at_e
 }
 
 void KeyValueTextInputFormat::parse(const Block& block, Records<Text, Text>& records) const {
-  thread_local Records<Offset, Text> scratch;
-  scratch.clear();
-  lines_.parse(block, scratch);
-  const auto lines = scratch.all();
+  thread_local Records<Offset, Text> lines;
+  lines.clear();
+  lines_.parse(block, lines);
   const Text separator = separator_;
-  auto* record = records.extend(lines.size()).data();
+  auto* record = records.extend(lines.size());
   for (const auto& line : lines) {
     const Text text = line.value;
     const std::size_t found =

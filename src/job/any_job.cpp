@@ -27,11 +27,9 @@ AnyJob::AnyJob(std::string name) { plan_.settings.name = std::move(name); }
 
 JobResult AnyJob::run() const { return run_anywhere(plan_, nullptr).result; }
 
-std::shared_ptr<const detail::StoredRecords> AnyJob::run_and_store(const std::type_info& type,
-                                                                   JobResult& result) const {
+detail::AnyDataset AnyJob::run_and_store(const std::type_info& type) const {
   detail::Outcome outcome = run_anywhere(plan_, &type);
-  result = std::move(outcome.result);
-  return std::move(outcome.records);
+  return {std::move(outcome.records), std::move(outcome.result)};
 }
 
 }  // namespace millrace

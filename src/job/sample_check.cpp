@@ -88,8 +88,7 @@ void reduce_in_many_instances(const void* stage, Task& task, GroupSource& groups
 void check_stateless(Plan plan, const Splits& splits) {
   plan.reducer.stateless = plan.claims_stateless = false;
   const ResultLines expected = run_sample(plan, splits, Combining::never);
-  plan.reducer.run = {reduce_in_many_instances,
-                      Shared(std::make_shared<const ReduceStage>(plan.reducer))};
+  plan.reducer.run = {reduce_in_many_instances, Shared::make<ReduceStage>(plan.reducer)};
   if (const auto difference =
           first_difference(expected, run_sample(plan, splits, Combining::never))) {
     throw JobError(fmt::format(

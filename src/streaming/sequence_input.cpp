@@ -74,7 +74,7 @@ void parse_lines(Block block, Records<Text, Text>& records) {
   }
   Records<Offset, Text> lines;
   TextInputFormat().parse(block, lines);
-  for (const auto& line : lines.all()) {
+  for (const auto& line : lines) {
     records.add(line.offset, records.storage() = std::to_string(line.key), line.value);
   }
 }

@@ -40,11 +40,11 @@ class OutputParser {
     lines_.clear();
     TextInputFormat().parse({.bytes = bytes, .header = {}}, lines_);
     if (layout_.output_is_key_only) {
-      for (const auto& record : lines_.all()) context_.write(keys_.encode(record.value), kNull);
+      for (const auto& record : lines_) context_.write(keys_.encode(record.value), kNull);
       return;
     }
     const std::size_t separator_size = layout_.output_separator.size();
-    for (const auto& record : lines_.all()) {
+    for (const auto& record : lines_) {
       const Text line = record.value;
       std::size_t end = find_separator(line, 0);
       for (std::size_t field = 1; field < layout_.key_fields && end != Text::npos; ++field) {

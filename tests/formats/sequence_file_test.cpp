@@ -93,7 +93,7 @@ std::vector<std::pair<K, V>> decode(Text file) {
     block.bytes = block.bytes.substr(0, format.whole_records(block, true));
     Records<detail::Viewed<K>, detail::Viewed<V>> records;
     format.parse(block, records);
-    for (const auto& found : records.all()) pairs.emplace_back(found.key, found.value);
+    for (const auto& found : records) pairs.emplace_back(found.key, found.value);
   }
   return pairs;
 }

@@ -64,7 +64,7 @@ void read_file(const Format& format, Text bytes) {
       const std::size_t length = format.whole_records(block_of(start, end), true);
       Records<Offset, typename Format::Value> records;
       format.parse(block_of(start, start + length), records);
-      for (const auto& record : records.all()) found.push_back(record.offset);
+      for (const auto& record : records) found.push_back(record.offset);
       start += length;
     }
     return found;

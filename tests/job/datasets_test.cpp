@@ -28,6 +28,9 @@ Texts random_texts(Random& random) {
   return texts;
 }
 
+static_assert(std::convertible_to<Dataset<std::string, int>, Dataset<Text, int>>);
+static_assert(!std::constructible_from<Dataset<int, int>, Dataset<std::string, int>>);
+
 TEST(Dataset, HasASizeAndIsIteratedInOrder) {
   Random random(1);
   Texts texts = random_texts(random);

@@ -237,6 +237,22 @@ To written_as(From number) {
   return Job<>("write").mapper(write).input_records(std::vector{0}).collect().at(0).second;
 }
 
+using TextOutput = JobTest;
+
+TEST_F(TextOutput, RefusesAKeyOfAnyShapeThatWouldReadBackAsTwoRecords) {
+  const auto writing = []<class K>(K key) {
+    return Job<>("write").mapper<Mapper<K, int, K, int>>().input_records(Pairs<K, int>{{key, 1}});
+  };
+  const auto problem_with = [&](auto key) {
+    return error_of([&] { parts_of(writing(key)); }).problem();
+  };
+  EXPECT_THAT(problem_with(std::string("12345678\r")), HasSubstr("line end"));
+  EXPECT_THAT(problem_with('\n'), HasSubstr("line end"));
+  EXPECT_THAT(problem_with(std::pair(7, Descending(std::string("a\nb")))), HasSubstr("line end"));
+  EXPECT_EQ(parts_of(writing(std::pair(-10, ~std::uint64_t{0})).output_separator("::")),
+            Lines{"-10\t18446744073709551615::1\n"});
+}
+
 TEST(Write, RefusesANumberThatAFloatingTypeWouldChangeBeyondRecognition) {
   EXPECT_THAT(error_of([] { written_as<float>(1e300); }).what(), HasSubstr("1e+300 does not fit"));
   EXPECT_EQ(written_as<float>(0.1), 0.1F);

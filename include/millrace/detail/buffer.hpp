@@ -139,6 +139,14 @@ T load(const char* from) {
   return value;
 }
 
+inline constexpr std::uint64_t kEachByte = 0x0101010101010101;
+
+/// The high bit of the first byte that is below `limit`, and perhaps of later ones. `limit` is at
+/// most 128.
+inline std::uint64_t bytes_below(std::uint64_t word, std::uint64_t limit) {
+  return (word - limit * kEachByte) & ~word & 0x80 * kEachByte;
+}
+
 /// Where padded bytes first differ, or the size of the shorter. Inline, as most keys are short.
 inline std::size_t common_prefix_padded(Text a, Text b, std::size_t known = 0) {
   const std::size_t most = a.size() < b.size() ? a.size() : b.size();

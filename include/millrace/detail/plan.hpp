@@ -8,6 +8,7 @@
 #include <typeinfo>
 
 #include <millrace/detail/codec/record_layout.hpp>
+#include <millrace/detail/shared.hpp>
 #include <millrace/detail/stage/block_source.hpp>
 #include <millrace/detail/stage/group_source.hpp>
 #include <millrace/detail/task.hpp>
@@ -21,25 +22,11 @@ const std::type_info* record_type() {
   return &typeid(void (*)(Owned<K>, Owned<V>));
 }
 
-/// What all calls of a stage share, such as a constructor's arguments. Its members are out of line,
-/// so that each job does not compile them again.
-struct Shared {
-  Shared();
-  explicit Shared(std::shared_ptr<const void> owned);
-  Shared(const Shared& other);
-  Shared& operator=(const Shared& other);
-  ~Shared();
-
-  std::shared_ptr<const void> pointer;
-};
-
-/// A function with its `Shared` arguments. It compiles far faster than a
-/// `std::function` would.
+/// A function with what all its calls share, such as a constructor's arguments. It compiles far
+/// faster than a `std::function` would.
 template <class Result, class... Parameters>
 struct StageFunction {
-  Result operator()(Parameters... parameters) const {
-    return call(arguments.pointer.get(), parameters...);
-  }
+  Result operator()(Parameters... parameters) const { return call(arguments.get(), parameters...); }
   explicit operator bool() const { return call != nullptr; }
 
   Result (*call)(const void* arguments, Parameters...) = nullptr;
@@ -160,7 +147,10 @@ struct Plan {
   ~Plan();
 
   InputSpec& add_input(std::shared_ptr<const Framing> format, const MapStage& its_mapper);
-  void reduce_with_combiner();
+  /// With the partitioner and the reducer of a job that names none.
+  void set_mapper(const MapStage& stage, const Partitioner& by_hash,
+                  const ReduceStage& identity) noexcept;
+  void set_combiner(const CombineStage& stage, bool is_also_the_reducer);
   [[nodiscard]] bool is_stateless() const { return reducer.stateless || claims_stateless; }
 
   Settings settings;

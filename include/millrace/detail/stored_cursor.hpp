@@ -9,8 +9,6 @@ namespace millrace::detail {
 
 class StoredRecords;
 
-[[nodiscard]] std::uint64_t count_of(const StoredRecords& records);
-
 /// Reads the encoded records of a dataset, holding a few at a time. Use `next` or `seek`, not both.
 class StoredCursor {
  public:

@@ -117,11 +117,11 @@ class TableInputFormat final : public InputFormat<Offset, Row> {
 
     Rows extend(std::size_t count) override {
       added_ = records_.extend(count);
-      return {&added_[0].offset, &added_[0].key, &added_[0].value, sizeof added_[0]};
+      return {&added_->offset, &added_->key, &added_->value, sizeof *added_};
     }
     void remove(std::span<const std::size_t> indexes) override {
       std::size_t removed = 0;
-      for (std::size_t i = 0; i < added_.size(); ++i) {
+      for (std::size_t i = 0; added_ + i != records_.end(); ++i) {
         if (removed < indexes.size() && indexes[removed] == i) {
           ++removed;
         } else if (removed > 0) {
@@ -134,7 +134,7 @@ class TableInputFormat final : public InputFormat<Offset, Row> {
 
    private:
     Records<Offset, Row>& records_;
-    std::span<typename Records<Offset, Row>::Record> added_;
+    Records<Offset, Row>::Record* added_ = nullptr;
   };
 
   detail::TableReader reader_;

@@ -92,8 +92,6 @@ std::size_t StoredRecords::extent_before(Text key, std::size_t from) const {
                                          later.begin());
 }
 
-std::uint64_t count_of(const StoredRecords& records) { return records.count; }
-
 StoredCursor::StoredCursor(std::shared_ptr<const StoredRecords> records)
     : records_(std::move(records)) {}
 

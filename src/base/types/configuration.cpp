@@ -34,6 +34,12 @@ Number parse_number(std::string_view key, std::string_view value) {
 
 }  // namespace
 
+void Configuration::set(std::string key, std::string value) {
+  entries_[std::move(key)] = std::move(value);
+}
+
+bool Configuration::contains(std::string_view key) const { return entries_.contains(key); }
+
 template <ConfigurationValue T>
 T Configuration::get(std::string_view key) const {
   const auto entry = entries_.find(key);

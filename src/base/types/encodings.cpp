@@ -16,19 +16,12 @@ constexpr char kEscape = 1;
 
 bool needs_escape(char byte) { return static_cast<unsigned char>(byte) <= kEscape; }
 
-/// The high bit of the first byte that is 0 or 1, and perhaps of later ones.
-std::uint64_t low_bytes(const char* eight) {
-  constexpr std::uint64_t kOnes = 0x0101010101010101;
-  const auto word = load<std::uint64_t>(eight);
-  return (word - 2 * kOnes) & ~word & (0x80 * kOnes);
-}
-
 /// Where the first byte is that is 0 or 1; the size if there is none.
 std::size_t first_to_escape(Text text) {
   if (text.size() < 8)
     return static_cast<std::size_t>(std::ranges::find_if(text, needs_escape) - text.begin());
   for (std::size_t at = 0;; at = std::min(at + 8, text.size() - 8)) {
-    const std::uint64_t found = low_bytes(&text[at]);
+    const std::uint64_t found = bytes_below(load<std::uint64_t>(&text[at]), kEscape + 1);
     if (found != 0) return at + static_cast<std::size_t>(std::countr_zero(found)) / 8;
     if (at + 8 == text.size()) return text.size();
   }
@@ -57,8 +50,9 @@ void append_escaped(Buffer& out, Text text) {
 }
 
 Text take_escaped(Text& bytes, bool inverted, Scratch& scratch) {
-  if (const std::size_t end = first_to_escape(bytes); !inverted && bytes[end] == 0) [[likely]] {
-    return std::exchange(bytes, bytes.substr(end + 1)).substr(0, end);
+  if (!inverted) {
+    const std::size_t end = first_to_escape(bytes);
+    if (bytes[end] == 0) return std::exchange(bytes, bytes.substr(end + 1)).substr(0, end);
   }
   const char flip = inverted ? '\xff' : '\0';
   const Text escaped = bytes.substr(0, bytes.find(flip));

@@ -7,6 +7,8 @@
 
 namespace millrace::detail {
 
+void print_separator(Buffer& out, Text separator) { out.append(separator); }
+
 void throw_line_end_in_key(Text key) {
   throw JobError(
       fmt::format("the key {} holds a line end, so as text its record would read back "

@@ -43,7 +43,7 @@ std::size_t add_lines(const Block& given, Lines& lines) {
   for (std::size_t base = 0; base < text.size(); base += detail::kStretch) {
     const std::size_t count =
         detail::find_line_ends(text.substr(base, detail::kStretch), positions);
-    const std::span<Lines::Record> room = lines.extend(count);
+    Lines::Record* const room = lines.extend(count);
     std::size_t added = 0;
     for (const std::uint32_t position : std::span(positions.data(), count)) {
       const std::size_t end = base + position;
@@ -83,12 +83,12 @@ std::size_t TextInputFormat::whole_records(const Block& block, bool at_end) cons
 
 void TextInputFormat::parse(const Block& block, Lines& records) const {
   const auto add = [&](std::size_t start, std::size_t end) {
-    records.extend(1).front() = line_of(block, start, end);
+    *records.extend(1) = line_of(block, start, end);
   };
   const std::size_t rest = delimiter_.empty() ? add_lines(block, records)
                                               : for_each_delimited(block.bytes, delimiter_, add);
   if (rest < block.bytes.size()) add(rest, block.bytes.size());
-  if (block.follows_byte_order_mark && !records.all().empty()) records.front().key = 0;
+  if (block.follows_byte_order_mark && !records.empty()) records.front().key = 0;
 }
 
 }  // namespace millrace

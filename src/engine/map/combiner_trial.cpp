@@ -91,7 +91,7 @@ class Trial {
   [[nodiscard]] bool is_also_the_reducer() const {
     const auto& [reduce, its_arguments] = plan_.reducer.run;
     const auto& [combine, arguments] = plan_.combiner.sorted.run;
-    return reduce == combine && its_arguments.pointer == arguments.pointer;
+    return reduce == combine && its_arguments.get() == arguments.get();
   }
 
   /// A fold agrees with itself on leading values whatever it does, so this combines the others.

@@ -78,7 +78,7 @@ bool same_but_for_rounding(const std::string& a, const std::string& b,
 void append_lines(Text printed, ResultLines& lines) {
   Records<Offset, Text> records;
   TextInputFormat().parse({.bytes = printed, .header = {}}, records);
-  for (const auto& record : records.all()) lines.emplace_back(record.value);
+  for (const auto& record : records) lines.emplace_back(record.value);
 }
 
 std::optional<Difference> first_difference(const ResultLines& expected, const ResultLines& found,

@@ -172,7 +172,7 @@ void CsvInputFormat::parse(const Block& block, Records<Offset, CsvRow>& records)
   memory.resize_and_overwrite((count + 1) * sizeof(Text),
                               [](char*, std::size_t size) { return size; });
   Text* next = std::start_lifetime_as_array<Text>(memory.data(), count);
-  auto* record = records.extend(rows.all().size()).data();
+  auto* record = records.extend(rows.all().size());
   for (const detail::CsvRows::Row& row : rows.all()) {
     const std::size_t fields =
         header.names.empty() ? row.fields : std::min<std::size_t>(row.fields, header.names.size());

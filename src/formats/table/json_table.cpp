@@ -200,7 +200,7 @@ class JsonTable final : public TableFile {
     dom::parser& parser = kept_parser;
     lines.clear();
     TextInputFormat().parse(block, lines);
-    const auto all = lines.all();
+    const std::span all(lines);
     if (all.empty()) return;
 
     const RowSink::Rows records = sink.extend(all.size());

@@ -2,27 +2,25 @@
 
 // Keys and values as Hadoop's TextOutputFormat prints them.
 
-#include <charconv>
-
 #include <millrace/detail/buffer.hpp>
 #include <millrace/detail/codec/shapes.hpp>
 
 namespace millrace::detail {
 
+void print_integer(Buffer& out, std::int64_t number);
+void print_integer(Buffer& out, std::uint64_t number);
 void print_float(Buffer& out, float number);
 void print_float(Buffer& out, double number);
 /// As ISO 8601, in UTC. A `tick` is so many nanoseconds.
 void print_time(Buffer& out, std::int64_t ticks, std::int64_t tick);
+void print_separator(Buffer& out, Text separator);
 [[noreturn]] void throw_line_end_in_key(Text key);
 
 inline bool holds_line_end(Text padded) {
-  constexpr std::uint64_t kEachByte = 0x0101010101010101;
-  const auto zeros = [](std::uint64_t word) {
-    return (word - kEachByte) & ~word & kEachByte * 0x80;
-  };
   for (std::size_t at = 0; at < padded.size(); at += 8) {
     const auto word = load<std::uint64_t>(padded.data() + at);
-    const std::uint64_t ends = zeros(word ^ kEachByte * '\n') | zeros(word ^ kEachByte * '\r');
+    const std::uint64_t ends =
+        bytes_below(word ^ kEachByte * '\n', 1) | bytes_below(word ^ kEachByte * '\r', 1);
     if (ends != 0) return at + static_cast<std::size_t>(std::countr_zero(ends)) / 8 < padded.size();
   }
   return false;
@@ -50,11 +48,10 @@ void print(Buffer& out, const T& value) {
   } else if constexpr (std::same_as<T, char>) {
     out.push_back(value);
   } else if constexpr (std::integral<T>) {
-    constexpr std::size_t kLongestInteger = 20;
-    char* at = out.room(kLongestInteger);
+    using Widest = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
     const auto bits = static_cast<std::uint64_t>(+value);
-    out.end_at(bits < 100'000'000 ? put_eight_digits(at, bits)
-                                  : std::to_chars(at, at + kLongestInteger, value).ptr);
+    if (bits >= 100'000'000) return print_integer(out, Widest{value});
+    out.end_at(put_eight_digits(out.room(8), bits));
   } else if constexpr (Float<T>) {
     print_float(out, value);
   } else if constexpr (String<T>) {
@@ -81,6 +78,9 @@ void print(Buffer& out, const T& value) {
   }
 }
 
+template <class T>
+struct PrintsAnyByte : std::bool_constant<String<T> || std::same_as<T, char>> {};
+
 /// With `is_read_back`, it throws if the line would read as two records.
 template <class K, class V>
 inline void print_line(Buffer& out, const K& key, Text separator, const V& value,
@@ -90,10 +90,11 @@ inline void print_line(Buffer& out, const K& key, Text separator, const V& value
   [[maybe_unused]] const std::size_t start = out.size();
   print(out, key);
   if constexpr (kHasKey && kHasValue) {
-    const Text printed(out.data() + start, out.size() - start);
-    if (!std::is_arithmetic_v<K> && holds_line_end(printed) && is_read_back)
-      throw_line_end_in_key(printed);
-    separator.size() == 1 ? out.push_back(separator[0]) : out.append(separator);
+    if constexpr (contains<K, PrintsAnyByte>()) {
+      const Text printed(out.data() + start, out.size() - start);
+      if (holds_line_end(printed) && is_read_back) throw_line_end_in_key(printed);
+    }
+    separator.size() == 1 ? out.push_back(separator[0]) : print_separator(out, separator);
   }
   print(out, value);
   if constexpr (kHasKey || kHasValue) out.push_back('\n');

@@ -38,7 +38,7 @@ class StoredFormat final : public InputFormat<K, V> {
   void parse(const Block& block, Records<K, V>& records) const override {
     for (Text rest = block.bytes; !rest.empty();) {
       auto [key, value] = take_stored(rest);
-      auto& record = records.extend(1).front();
+      auto& record = *records.extend(1);
       record.offset = block.offset;
       take_key(key, record.key, records.scratch());
       decode_value(value, record.value);

@@ -38,10 +38,10 @@ class Aggregator : RecordSink {
  protected:
   using V = typename C::InputValue;
 
-  Aggregator(Task& task, std::unique_ptr<C> combiner)
-      : task_(task), own_task_(task), context_(own_task_, nullptr), combiner_(std::move(combiner)) {
+  Aggregator(Task& task, const Shared& instance)
+      : task_(task), own_task_(task), context_(own_task_, nullptr), combiner_(instance) {
     own_task_.records = this;
-    guarded([&] { static_cast<typename C::ReducerBase&>(*combiner_).setup(context_); });
+    guarded([&] { static_cast<typename C::ReducerBase&>(combiner()).setup(context_); });
   }
 
   template <class Call>
@@ -61,14 +61,14 @@ class Aggregator : RecordSink {
     wrote_ = false;
     context_.enter_group(key);
     guarded([&] {
-      call_reduce(*combiner_, context_.current_key(), values, context_);
+      call_reduce(combiner(), context_.current_key(), values, context_);
       own_task_.throw_if_failed();
     });
     if (wrote_) last = written_;
     return wrote_;
   }
 
-  C& combiner() { return *combiner_; }
+  C& combiner() { return combiner_.as<C>(); }
 
  private:
   // Being the only sink that a job's code shows, it would be inlined on a guess into every caller.
@@ -86,7 +86,7 @@ class Aggregator : RecordSink {
   Task& task_;
   Task own_task_;
   DrivenContext<C> context_;
-  std::unique_ptr<C> combiner_;
+  Shared combiner_;
   Buffer encoded_;
   std::optional<Text> key_;
   bool wrote_ = false;
@@ -100,8 +100,8 @@ class CombinerAggregator final : Aggregator<C> {
  public:
   using Cell = V;
 
-  CombinerAggregator(Task& task, std::size_t /*memory*/, std::unique_ptr<C> combiner)
-      : Aggregator<C>(task, std::move(combiner)) {}
+  CombinerAggregator(Task& task, std::size_t /*memory*/, const Shared& combiner)
+      : Aggregator<C>(task, combiner) {}
 
   static void start(Cell& total, const V& value) { total = value; }
 
@@ -137,9 +137,8 @@ class ReducerAggregator final : Aggregator<R> {
     std::uint32_t list;     ///< The index in `lists_` plus one, or zero.
   };
 
-  ReducerAggregator(Task& task, std::size_t memory, std::unique_ptr<R> reducer)
-      : Aggregator<R>(task, std::move(reducer)),
-        max_lists_(std::min(memory, kMaxListBytes) / sizeof(List)) {}
+  ReducerAggregator(Task& task, std::size_t memory, const Shared& reducer)
+      : Aggregator<R>(task, reducer), max_lists_(std::min(memory, kMaxListBytes) / sizeof(List)) {}
 
   static void start(Cell& cell, const V& value) { cell = {value, 1, 0}; }
 
@@ -225,7 +224,7 @@ class ReducerAggregator final : Aggregator<R> {
 
   [[gnu::noinline]] void reduce_with(Cell& cell, Text key, std::span<const V> rest) {
     has_run_ = true;
-    const HeldValues<V> values{&cell.value, cell.repeats, rest};
+    const HeldValues<V> values{&cell.value, cell.repeats, rest.data(), rest.size()};
     cell.repeats = this->reduce(key, Values<V>(values), cell.value) ? 1 : 0;
   }
 

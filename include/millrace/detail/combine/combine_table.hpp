@@ -5,6 +5,7 @@
 #include <millrace/detail/codec/value_codec.hpp>
 #include <millrace/detail/combine/key_queue.hpp>
 #include <millrace/detail/combine/key_table.hpp>
+#include <millrace/detail/shared.hpp>
 #include <millrace/detail/task.hpp>
 
 namespace millrace::detail {
@@ -23,11 +24,10 @@ class CombineTable final : public BatchedTable<V> {
   };
 
  public:
-  template <class Instance>
-  CombineTable(Task& task, const TableOptions& options, Instance combiner)
+  CombineTable(Task& task, const TableOptions& options, const Shared& combiner)
       : BatchedTable<V>(options, sizeof(Slot)),
         task_(task),
-        aggregator_(task, options.limits.memory / 8, std::move(combiner)) {}
+        aggregator_(task, options.limits.memory / 8, combiner) {}
 
  private:
   using AnyTable::bypass_;

@@ -42,7 +42,7 @@ Partitioner user_partitioner(F function) {
     }
   };
   return {kByKey ? Partitioner::Kind::by_key : Partitioner::Kind::by_key_and_value,
-          {choose, Shared(std::make_shared<const F>(std::move(function)))}};
+          {choose, Shared::make<F>(std::move(function))}};
 }
 
 template <class K, class F>

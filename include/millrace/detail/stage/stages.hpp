@@ -9,34 +9,36 @@
 
 namespace millrace::detail {
 
-/// Makes instances of `T`. They all see the one stored copy of the arguments, by const reference.
-template <class T, class... Arguments>
+/// Makes instances of `T`, through a `Maker` that holds the arguments, if there are any.
+template <class T, bool HasNoData = true, class Maker = void>
 struct Factory {
-  static_assert(std::constructible_from<T, const Arguments&...>,
-                "The class is abstract, or cannot be constructed from these arguments.");
-  using Stored = std::tuple<Arguments...>;
-  static constexpr bool kHasNoData = (std::is_empty_v<Arguments> && ...);
+  static constexpr bool kHasNoData = HasNoData;
 
-  static std::unique_ptr<T> make([[maybe_unused]] const void* stored) {
-    if constexpr (sizeof...(Arguments) == 0) {
-      return std::make_unique<T>();
+  static Shared make([[maybe_unused]] const void* maker) {
+    if constexpr (std::is_void_v<Maker>) {
+      return Shared::make<T>();
     } else {
-      return std::apply([](const auto&... each) { return std::make_unique<T>(each...); },
-                        *static_cast<const Stored*>(stored));
+      return (*static_cast<const Maker*>(maker))();
     }
   }
 
   Shared arguments;
 };
 
+/// All instances see the one stored copy of the arguments, by const reference.
 template <class T, class... Arguments>
 auto factory(Arguments&&... arguments) {
-  using Made = Factory<T, std::decay_t<Arguments>...>;
+  static_assert(std::constructible_from<T, const std::decay_t<Arguments>&...>,
+                "The class is abstract, or cannot be constructed from these arguments.");
   if constexpr (sizeof...(Arguments) == 0) {
-    return Made();
+    return Factory<T>();
   } else {
-    return Made{Shared(
-        std::make_shared<const typename Made::Stored>(std::forward<Arguments>(arguments)...))};
+    auto maker = [... kept = std::forward<Arguments>(arguments)] {
+      return Shared::make<T>(kept...);
+    };
+    using Maker = decltype(maker);
+    return Factory<T, (std::is_empty_v<std::decay_t<Arguments>> && ...), Maker>{
+        Shared::make<Maker>(std::move(maker))};
   }
 }
 
@@ -61,7 +63,7 @@ MapStage map_stage(const Factory& factory) {
   const auto run = [](const void* arguments, Task& task, BlockSource& blocks,
                       const Framing& format) {
     Context context(task, blocks, static_cast<const typename Context::Format&>(format));
-    run_mapper(*Factory::make(arguments), context);
+    run_mapper(Factory::make(arguments).template as<M>(), context);
   };
   return {{run, factory.arguments},
           std::derived_from<TextInputFormat, typename Context::Format>,
@@ -95,7 +97,7 @@ ReduceStage reduce_stage(const Factory& factory) {
   const auto run = [](const void* arguments, Task& task, GroupSource& groups) {
     DrivenContext<R> context(task, &groups);
     try {
-      run_reducer(*Factory::make(arguments), context);
+      run_reducer(Factory::make(arguments).template as<R>(), context);
     } catch (...) {
       if (context.in_group()) note_failed_key(task, context.current_key());
       throw;
