@@ -119,9 +119,9 @@ class Context : public TaskContext {
       if (queue_.has_table()) return queue_.push(key, detail::key_bytes(key, key_), value);
     }
     ++task_.records_written;
-    task_.bytes_written += detail::writable_size(key) + detail::writable_size(value);
     task_.in_engine([&] {
       if (task_.records != nullptr) {
+        task_.bytes_written += detail::writable_size(key) + detail::writable_size(value);
         task_.records->add(detail::key_bytes(key, key_), detail::value_bytes(value, value_));
         return;
       }

@@ -246,7 +246,14 @@ TEST_F(TextOutput, RefusesAKeyOfAnyShapeThatWouldReadBackAsTwoRecords) {
   const auto problem_with = [&](auto key) {
     return error_of([&] { parts_of(writing(key)); }).problem();
   };
-  EXPECT_THAT(problem_with(std::string("12345678\r")), HasSubstr("line end"));
+  for (const std::size_t size : {1, 3, 4, 7, 8, 15, 16, 17, 25}) {
+    for (std::size_t at = 0; at < size; ++at) {
+      std::string key(size, 'a');
+      key[at] = at % 2 == 0 ? '\r' : '\n';
+      EXPECT_THAT(problem_with(key), HasSubstr("line end")) << size << ' ' << at;
+    }
+  }
+  EXPECT_EQ(parts_of(writing(std::string("a\t\v\f"))), Lines{"a\t\v\f\t1\n"});
   EXPECT_THAT(problem_with('\n'), HasSubstr("line end"));
   EXPECT_THAT(problem_with(std::pair(7, Descending(std::string("a\nb")))), HasSubstr("line end"));
   EXPECT_EQ(parts_of(writing(std::pair(-10, ~std::uint64_t{0})).output_separator("::")),

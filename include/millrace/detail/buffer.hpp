@@ -139,12 +139,34 @@ T load(const char* from) {
   return value;
 }
 
-inline constexpr std::uint64_t kEachByte = 0x0101010101010101;
-
 /// The high bit of the first byte that is below `limit`, and perhaps of later ones. `limit` is at
 /// most 128.
 inline std::uint64_t bytes_below(std::uint64_t word, std::uint64_t limit) {
+  constexpr std::uint64_t kEachByte = 0x0101010101010101;
   return (word - limit * kEachByte) & ~word & 0x80 * kEachByte;
+}
+
+/// It branches on the size as `Buffer::copy_to` does, so that one predicts the other.
+inline bool holds_byte_below(Text text, std::uint8_t limit) {
+  const std::size_t size = text.size();
+  const char* const at = text.data();
+  if (size > 16) {
+    std::uint64_t found = bytes_below(load<std::uint64_t>(at + size - 8), limit);
+    for (std::size_t i = 0; found == 0 && i + 8 < size; i += 8) {
+      found = bytes_below(load<std::uint64_t>(at + i), limit);
+    }
+    return found != 0;
+  }
+  if (size >= 4) {
+    const std::size_t step = (size >> 3) << 2;
+    const auto in_eight = [&](const char* four) {
+      return bytes_below(
+          load<std::uint32_t>(four) | std::uint64_t{load<std::uint32_t>(four + step)} << 32, limit);
+    };
+    return (in_eight(at) | in_eight(at + size - 4 - step)) != 0;
+  }
+  const auto is_below = [&](std::size_t i) { return load<std::uint8_t>(at + i) < limit; };
+  return size > 0 && (is_below(0) || is_below(size / 2) || is_below(size - 1));
 }
 
 /// Where padded bytes first differ, or the size of the shorter. Inline, as most keys are short.

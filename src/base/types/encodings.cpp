@@ -7,6 +7,7 @@
 
 #include <millrace/detail/codec/convert.hpp>
 #include <millrace/detail/codec/stored_format.hpp>
+#include <millrace/detail/codec/writable.hpp>
 
 namespace millrace::detail {
 
@@ -38,7 +39,7 @@ std::string& Scratch::take() {
 }
 
 void append_escaped(Buffer& out, Text text) {
-  if (first_to_escape(text) == text.size()) {
+  if (!holds_byte_below(text, kEscape + 1)) {
     out.append(text);
   } else {
     for (const char byte : text) {
@@ -85,6 +86,10 @@ std::size_t whole_stored_records(Text bytes) {
     whole = end;
   }
   return whole;
+}
+
+std::size_t writable_size_of_long_text(std::size_t size) noexcept {
+  return size + 1 + (static_cast<std::size_t>(std::bit_width(size)) + 7) / 8;
 }
 
 void throw_narrowing(const std::string& number, std::size_t bits, bool is_signed) {

@@ -9,11 +9,12 @@ namespace millrace::detail {
 
 void print_separator(Buffer& out, Text separator) { out.append(separator); }
 
-void throw_line_end_in_key(Text key) {
+void refuse_line_ends(Text printed_key) {
+  if (!printed_key.contains('\n') && !printed_key.contains('\r')) return;
   throw JobError(
       fmt::format("the key {} holds a line end, so as text its record would read back "
                   "as two; write it with --format csv",
-                  excerpt(key)));
+                  excerpt(printed_key)));
 }
 
 }  // namespace millrace::detail

@@ -14,7 +14,6 @@ namespace {
 constexpr std::size_t kSlack = KeyTable::kBatch + 1;
 constexpr std::size_t kMinKeys = 768;
 constexpr std::size_t kMaxKeys = KeyTable::kSlotMask - kSlack;
-constexpr std::size_t kSmallTable = std::size_t{1} << 16;
 constexpr std::size_t kMaxKeyBytes = std::size_t{1} << 30;
 /// After a table in which little combined, this many tables' worth of records go round it.
 constexpr std::size_t kBypassedTables = 16;
@@ -43,7 +42,8 @@ KeyTable::KeyTable(const Limits& limits, std::size_t slot_size)
       max_keys_(std::clamp(
           std::min(limits.memory * 5 / 8 / (slot_size + 4 * sizeof(Link)), limits.max_keys),
           kMinKeys, kMaxKeys)),
-      max_key_bytes_(std::min(limits.memory / 4, kMaxKeyBytes)) {
+      max_key_bytes_(std::min(limits.memory / 4, kMaxKeyBytes)),
+      long_key_secret_(secrets().long_keys.data()) {
   make_room(kMinKeys);
 }
 
@@ -85,9 +85,8 @@ inline KeyTable::Found KeyTable::find_or_add_long(PackedKey hashed, Text bytes) 
 }
 
 std::size_t KeyTable::queue_long(Text key) {
-  const auto& secret = secrets().long_keys;
   const std::uint64_t hash =
-      XXH3_64bits_withSecret(key.data(), key.size(), secret.data(), secret.size());
+      XXH3_64bits_withSecret(key.data(), key.size(), long_key_secret_, XXH3_SECRET_DEFAULT_SIZE);
   queued_[queued_count_] = {PackedKey::location(queued_bytes_.size(), key.size()),
                             hash | PackedKey::kLongTag};
   queued_bytes_.append(key);
@@ -185,8 +184,7 @@ void KeyTable::release_before(std::size_t slot) {
 /// Builds a new index for up to `keys` keys.
 void KeyTable::make_room(std::size_t keys) {
   room_ = keys;
-  // Beyond a small table, slots get all their address space at once and never move again.
-  const std::size_t slots = (keys < kSmallTable ? keys : max_keys_) + kSlack;
+  const std::size_t slots = (keys < limits_.settled_keys ? keys : max_keys_) + kSlack;
   if (slot_memory_.size() != slots * slot_size_) {
     const Pages old = std::exchange(slot_memory_, Pages::zeroed(slots * slot_size_));
     if (keys_ > 0) std::memcpy(slot_memory_.data(), old.data(), (keys_ + 1) * slot_size_);

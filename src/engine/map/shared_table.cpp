@@ -14,6 +14,7 @@ constexpr std::size_t kMaxPartitions = 128;
 constexpr std::size_t kMinPartitionMemory = std::size_t{256} << 10;
 /// Past this many keys in all, it grows only while some are seen again.
 constexpr std::size_t kCheapKeys = std::size_t{1} << 22;
+constexpr std::size_t kKeysWorthAHugePage = std::size_t{1} << 16;
 
 /// The slots of a table, grouped by partition.
 class Scattered {
@@ -63,7 +64,8 @@ void SharedTable::open(std::size_t slot_size) {
     partitions_.emplace_back(KeyTable::Limits{.memory = memory_ / count,
                                               .cheap_keys = kCheapKeys / count,
                                               .max_new_percent = 75,
-                                              .sparse_keys = 0},
+                                              .sparse_keys = 0,
+                                              .settled_keys = kKeysWorthAHugePage},
                              slot_size);
   }
 }

@@ -56,7 +56,8 @@ template <bool MayTie>
   }
   const auto number = [](const Node& node) { return __uint128_t{node.high} << 64 | node.low; };
   // Swaps by masks: who wins is a coin toss that a branch would lose half the time.
-  const std::uint64_t swap = 0 - static_cast<std::uint64_t>(number(rising) < number(other));
+  std::uint64_t swap = 0 - static_cast<std::uint64_t>(number(rising) < number(other));
+  asm("" : "+r"(swap));  // Knowing it for a mask, GCC would compare again for each of four moves.
   const std::uint64_t high = (other.high ^ rising.high) & swap;
   const std::uint64_t low = (other.low ^ rising.low) & swap;
   waiting.high = rising.high ^ high;

@@ -7,6 +7,12 @@
 
 namespace millrace::detail {
 
+/// Only what is used gets touched, which doubling would do twice over.
+void RecordSorter::reserve() {
+  starts_.reserve(std::min(memory_ / kIndexBytes + 1, kMaxRecords));
+  if (records_.capacity() < memory_) records_.room(memory_ - records_.size());
+}
+
 std::size_t RecordSorter::sort() {
   assert(count() <= kMaxRecords);
   const std::size_t needed = 2 * count() * sizeof(std::uint64_t);

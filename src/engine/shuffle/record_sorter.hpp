@@ -41,6 +41,9 @@ class RecordSorter {
     start[-1] = 1;
     records_.end_at(end);
     starts_.push_back(offset);
+    if (count() == kFewRecords) [[unlikely]] {
+      reserve();
+    }
   }
 
   /// Of those stored; `records` also has those that were only counted.
@@ -60,6 +63,8 @@ class RecordSorter {
   // tie are given the next five bytes and sorted again.
   static constexpr unsigned kNumberBits = 21;
   static constexpr std::size_t kMaxRecords = std::size_t{1} << kNumberBits;
+  /// Up to this many, the buffers double as they fill.
+  static constexpr std::size_t kFewRecords = 4096;
   static constexpr std::size_t kKeyBytes = 5;
   static constexpr std::size_t kIndexBytes = sizeof(std::uint32_t) + 2 * sizeof(std::uint64_t);
   /// A comparator sorts decoded copies of the keys, which take about this many times the memory.
@@ -83,6 +88,7 @@ class RecordSorter {
   [[nodiscard]] const char* start_of(std::uint64_t entry) const {
     return records_.data() + starts_[entry % kMaxRecords];
   }
+  void reserve();
   bool count_repeat(Text record, std::uint32_t earlier) {
     char* const start = records_.data() + earlier;
     auto& repeats = reinterpret_cast<std::uint8_t&>(start[-1]);

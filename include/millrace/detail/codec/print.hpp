@@ -14,17 +14,7 @@ void print_float(Buffer& out, double number);
 /// As ISO 8601, in UTC. A `tick` is so many nanoseconds.
 void print_time(Buffer& out, std::int64_t ticks, std::int64_t tick);
 void print_separator(Buffer& out, Text separator);
-[[noreturn]] void throw_line_end_in_key(Text key);
-
-inline bool holds_line_end(Text padded) {
-  for (std::size_t at = 0; at < padded.size(); at += 8) {
-    const auto word = load<std::uint64_t>(padded.data() + at);
-    const std::uint64_t ends =
-        bytes_below(word ^ kEachByte * '\n', 1) | bytes_below(word ^ kEachByte * '\r', 1);
-    if (ends != 0) return at + static_cast<std::size_t>(std::countr_zero(ends)) / 8 < padded.size();
-  }
-  return false;
-}
+void refuse_line_ends(Text printed_key);
 
 /// A number below 1e8, with no branch on how many digits it has: it is halved into two lanes of
 /// four digits, four of two and eight of one. It stores eight bytes, and returns the end of the
@@ -50,6 +40,7 @@ void print(Buffer& out, const T& value) {
   } else if constexpr (std::integral<T>) {
     using Widest = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
     const auto bits = static_cast<std::uint64_t>(+value);
+    if (bits < 10) return out.push_back(static_cast<char>('0' + bits));  // As most counts are.
     if (bits >= 100'000'000) return print_integer(out, Widest{value});
     out.end_at(put_eight_digits(out.room(8), bits));
   } else if constexpr (Float<T>) {
@@ -78,8 +69,23 @@ void print(Buffer& out, const T& value) {
   }
 }
 
+/// It looks at the value, as a load from the bytes just printed would stall.
 template <class T>
-struct PrintsAnyByte : std::bool_constant<String<T> || std::same_as<T, char>> {};
+bool may_print_line_end([[maybe_unused]] const T& value) {
+  if constexpr (String<T>) {
+    return holds_byte_below(value, '\r' + 1);
+  } else if constexpr (Optional<T>) {
+    return value && may_print_line_end(*value);
+  } else if constexpr (Reversed<T>) {
+    return may_print_line_end(value.value);
+  } else if constexpr (Composite<T>) {
+    bool found = false;
+    for_each_field(value, [&](const auto& field, auto) { found |= may_print_line_end(field); });
+    return found;
+  } else {
+    return Vector<T> || std::same_as<T, char>;
+  }
+}
 
 /// With `is_read_back`, it throws if the line would read as two records.
 template <class K, class V>
@@ -90,9 +96,8 @@ inline void print_line(Buffer& out, const K& key, Text separator, const V& value
   [[maybe_unused]] const std::size_t start = out.size();
   print(out, key);
   if constexpr (kHasKey && kHasValue) {
-    if constexpr (contains<K, PrintsAnyByte>()) {
-      const Text printed(out.data() + start, out.size() - start);
-      if (holds_line_end(printed) && is_read_back) throw_line_end_in_key(printed);
+    if (may_print_line_end(key) && is_read_back) [[unlikely]] {
+      refuse_line_ends({out.data() + start, out.end()});
     }
     separator.size() == 1 ? out.push_back(separator[0]) : print_separator(out, separator);
   }

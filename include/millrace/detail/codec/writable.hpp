@@ -51,16 +51,15 @@ inline std::uint32_t partition_of_hash(std::uint32_t hash, std::size_t partition
   return (hash & 0x7fffffff) % static_cast<std::uint32_t>(partitions);
 }
 
+/// Out of line, or GCC would work it out for every short text too, to save a branch.
+[[gnu::const]] std::size_t writable_size_of_long_text(std::size_t size) noexcept;
+
 template <class T>
 std::size_t writable_size(const T& value) {
   if constexpr (std::is_arithmetic_v<T>) {
     return sizeof value;
   } else if constexpr (String<T>) {
-    const std::size_t size = value.size();
-    if (size < 128) [[likely]] {
-      return size + 1;
-    }
-    return size + 1 + (static_cast<std::size_t>(std::bit_width(size)) + 7) / 8;
+    return value.size() < 128 ? value.size() + 1 : writable_size_of_long_text(value.size());
   } else if constexpr (Time<T> || std::same_as<T, Sum>) {
     return sizeof(std::int64_t);
   } else if constexpr (Optional<T>) {

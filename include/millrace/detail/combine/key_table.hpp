@@ -59,6 +59,8 @@ class KeyTable {
     std::size_t max_new_percent = 33;
     /// Up to this many keys, the index is small enough to keep sparse, which avoids collisions.
     std::size_t sparse_keys = std::size_t{1} << 16;
+    /// From this many keys, the slots get all their address space, in huge pages, and move no more.
+    std::size_t settled_keys = std::size_t{1} << 13;
   };
 
   KeyTable(const Limits& limits, std::size_t slot_size);
@@ -111,6 +113,7 @@ class KeyTable {
   std::size_t slot_size_;
   std::size_t max_keys_;
   std::size_t max_key_bytes_;
+  const char* long_key_secret_;
 
   Pages link_memory_;
   Pages slot_memory_;
