@@ -85,7 +85,7 @@ class Records {
     return records_.data() + size_ - count;
   }
 
-  Record& front() { return records_.front(); }
+  Record& operator[](std::size_t index) { return records_[index]; }
   void drop_last(std::size_t count) { size_ -= count; }
 
   /// An empty string that lasts as long as the records, for text that the block lacks verbatim.

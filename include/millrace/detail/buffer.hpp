@@ -146,17 +146,25 @@ inline std::uint64_t bytes_below(std::uint64_t word, std::uint64_t limit) {
   return (word - limit * kEachByte) & ~word & 0x80 * kEachByte;
 }
 
+/// The size if there is none.
+inline std::size_t first_byte_below(Text text, std::uint8_t limit) {
+  std::size_t at = 0;
+  if (text.size() < 8) {
+    while (at < text.size() && load<std::uint8_t>(&text[at]) >= limit) ++at;
+    return at;
+  }
+  for (const std::size_t last = text.size() - 8;; at = at + 8 < last ? at + 8 : last) {
+    const std::uint64_t found = bytes_below(load<std::uint64_t>(&text[at]), limit);
+    if (found != 0) return at + static_cast<std::size_t>(std::countr_zero(found)) / 8;
+    if (at == last) return text.size();
+  }
+}
+
 /// It branches on the size as `Buffer::copy_to` does, so that one predicts the other.
 inline bool holds_byte_below(Text text, std::uint8_t limit) {
   const std::size_t size = text.size();
   const char* const at = text.data();
-  if (size > 16) {
-    std::uint64_t found = bytes_below(load<std::uint64_t>(at + size - 8), limit);
-    for (std::size_t i = 0; found == 0 && i + 8 < size; i += 8) {
-      found = bytes_below(load<std::uint64_t>(at + i), limit);
-    }
-    return found != 0;
-  }
+  if (size > 16) return first_byte_below(text, limit) < size;
   if (size >= 4) {
     const std::size_t step = (size >> 3) << 2;
     const auto in_eight = [&](const char* four) {

@@ -263,11 +263,12 @@ char* File::map_privately(std::uint64_t offset, std::size_t size) const {
   return static_cast<char*>(start);
 }
 
-bool File::still_has_its_name() const {
+bool File::still_has_its_name(std::uint64_t least_size) const {
   struct stat held{};
   struct stat named{};
   return ::fstat(descriptor_, &held) == 0 && ::stat(path_.c_str(), &named) == 0 &&
-         held.st_dev == named.st_dev && held.st_ino == named.st_ino;
+         held.st_dev == named.st_dev && held.st_ino == named.st_ino &&
+         std::cmp_greater_equal(held.st_size, least_size);
 }
 
 void File::sync() {

@@ -56,8 +56,8 @@ class File {
   /// Shows a range, from the start of a page, in memory. What is written there does not reach the
   /// file. The caller must `munmap` it.
   [[nodiscard]] char* map_privately(std::uint64_t offset, std::size_t size) const;
-  /// Whether the path it was opened by still leads to this file.
-  [[nodiscard]] bool still_has_its_name() const;
+  /// Whether the path it was opened by still leads to this file, with at least so many bytes.
+  [[nodiscard]] bool still_has_its_name(std::uint64_t least_size = 0) const;
   void sync();
   /// Reports the errors that the destructor has to swallow.
   void close();

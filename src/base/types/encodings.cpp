@@ -17,17 +17,6 @@ constexpr char kEscape = 1;
 
 bool needs_escape(char byte) { return static_cast<unsigned char>(byte) <= kEscape; }
 
-/// Where the first byte is that is 0 or 1; the size if there is none.
-std::size_t first_to_escape(Text text) {
-  if (text.size() < 8)
-    return static_cast<std::size_t>(std::ranges::find_if(text, needs_escape) - text.begin());
-  for (std::size_t at = 0;; at = std::min(at + 8, text.size() - 8)) {
-    const std::uint64_t found = bytes_below(load<std::uint64_t>(&text[at]), kEscape + 1);
-    if (found != 0) return at + static_cast<std::size_t>(std::countr_zero(found)) / 8;
-    if (at + 8 == text.size()) return text.size();
-  }
-}
-
 }  // namespace
 
 ViewGuard::~ViewGuard() = default;
@@ -52,7 +41,7 @@ void append_escaped(Buffer& out, Text text) {
 
 Text take_escaped(Text& bytes, bool inverted, Scratch& scratch) {
   if (!inverted) {
-    const std::size_t end = first_to_escape(bytes);
+    const std::size_t end = first_byte_below(bytes, kEscape + 1);
     if (bytes[end] == 0) return std::exchange(bytes, bytes.substr(end + 1)).substr(0, end);
   }
   const char flip = inverted ? '\xff' : '\0';

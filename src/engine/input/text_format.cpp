@@ -88,7 +88,7 @@ void TextInputFormat::parse(const Block& block, Lines& records) const {
   const std::size_t rest = delimiter_.empty() ? add_lines(block, records)
                                               : for_each_delimited(block.bytes, delimiter_, add);
   if (rest < block.bytes.size()) add(rest, block.bytes.size());
-  if (block.follows_byte_order_mark && !records.empty()) records.front().key = 0;
+  if (block.follows_byte_order_mark && !records.empty()) records[0].key = 0;
 }
 
 }  // namespace millrace

@@ -39,10 +39,7 @@ void StagedFiles::write_at(const std::string& name, std::string_view bytes, std:
   const auto [entry, written] = start_writing(name);
   File& file = open(name, entry);
   // Writing on would hide the loss: the file would end at its right size, with a hole.
-  if (written > 0 &&
-      (!file.still_has_its_name() || std::cmp_less(file.status().st_size, written))) {
-    throw_changed(name);
-  }
+  if (!file.still_has_its_name(written)) throw_changed(name);
   if (!bytes.empty()) {
     file.write_at(bytes, offset);
     const auto [start, end] = note_written(entry, offset, offset + bytes.size());

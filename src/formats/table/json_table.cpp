@@ -196,22 +196,22 @@ class JsonTable final : public TableFile {
 
   void read(const Block& block, RowSink& sink) const override {
     thread_local dom::parser kept_parser;
-    thread_local Records<Offset, Text> lines;
+    thread_local Records<Offset, Text> kept_lines;
     dom::parser& parser = kept_parser;
+    Records<Offset, Text>& lines = kept_lines;
     lines.clear();
     TextInputFormat().parse(block, lines);
-    const std::span all(lines);
-    if (all.empty()) return;
+    if (lines.empty()) return;
 
-    const RowSink::Rows records = sink.extend(all.size());
+    const RowSink::Rows records = sink.extend(lines.size());
     LineReader reader(block, schema_, sink.storage());
     std::vector<std::size_t> left_out;
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      set_offset(records, i, all[i].offset);
-      if (all[i].value.find_first_not_of(" \t") == Text::npos) {
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      set_offset(records, i, lines[i].offset);
+      if (lines[i].value.find_first_not_of(" \t") == Text::npos) {
         left_out.push_back(i);
-      } else if (!reader.read(all[i].value, parser, advance(records.row, i, records.stride))) {
-        block.reject(all[i].offset, reader.problem());
+      } else if (!reader.read(lines[i].value, parser, advance(records.row, i, records.stride))) {
+        block.reject(lines[i].offset, reader.problem());
         left_out.push_back(i);
       }
     }

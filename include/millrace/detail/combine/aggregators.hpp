@@ -73,8 +73,7 @@ class Aggregator : RecordSink {
  private:
   // Being the only sink that a job's code shows, it would be inlined on a guess into every caller.
   [[gnu::noinline]] void add(Text key, Text value) final {
-    const bool is_given_key = key_ && key_->data() == key.data() && key_->size() == key.size();
-    if (!is_given_key && key_ != key) throw_changed_key();
+    if (key_ != key) throw_changed_key();
     if (std::exchange(wrote_, true)) pass_on(key, written_);
     decode_value(value, written_);
   }
