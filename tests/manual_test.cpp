@@ -8,7 +8,6 @@
 #include <fstream>
 #include <regex>
 #include <set>
-#include <sstream>
 
 #include "support/shell.hpp"
 
@@ -16,10 +15,6 @@ namespace millrace::test {
 namespace {
 
 const std::filesystem::path kSource = MILLRACE_SOURCE_DIR;
-
-std::string text_of(const std::filesystem::path& file) {
-  return (std::ostringstream() << std::ifstream(file).rdbuf()).str();
-}
 
 std::vector<std::filesystem::path> pages() {
   std::vector<std::filesystem::path> found{kSource / "README.md", kSource / "CHANGELOG.md"};
@@ -73,7 +68,7 @@ TEST_P(Page, DoesWhatItShows) {
 }
 
 TEST_P(Page, LinksToFilesAndHeadingsThatExist) {
-  const std::string text = text_of(GetParam());
+  const std::string text = contents_of(GetParam());
   const std::regex link(R"(\]\(([\w./-]*)(#([\w-]+))?\))");
   for (std::sregex_iterator each(text.begin(), text.end(), link), end; each != end; ++each) {
     const auto target = each->length(1) == 0 ? GetParam() : GetParam().parent_path() / each->str(1);
@@ -99,7 +94,7 @@ INSTANTIATE_TEST_SUITE_P(Manual, Page, testing::ValuesIn(pages()), [](const auto
 });
 
 TEST(Manual, TheReferenceHasEveryPublicTypeAndSetter) {
-  const std::string reference = text_of(kSource / "docs/reference.md");
+  const std::string reference = contents_of(kSource / "docs/reference.md");
   const std::regex declaration(
       R"((?:^(?:class|struct|enum class|using|concept)|^  Self) (\w+)\b[^;].*)");
   std::size_t names = 0;

@@ -230,11 +230,8 @@ TEST_F(Program, OwnOptionsAreListedAndChecked) {
 
 int drive(const Usage& usage, std::vector<std::string> words,
           const std::function<void(const CommandLine&)>& driver) {
-  words.insert(words.begin(), "program");
-  std::vector<char*> argv;
-  argv.reserve(words.size());
-  for (std::string& word : words) argv.push_back(word.data());
-  return run_main(usage, driver, static_cast<int>(argv.size()), argv.data());
+  Arguments arguments(std::move(words));
+  return run_main(usage, driver, arguments.argc(), arguments.argv());
 }
 
 struct BareJob {

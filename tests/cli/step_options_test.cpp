@@ -21,11 +21,9 @@ class Steps : public JobTest {
   std::string run(std::vector<std::string> words,
                   const std::function<void(const CommandLine&)>& driver) {
     output_of("rm -rf middle out");
-    words.insert(words.begin(), {"steps", "--quiet", path("in"), path("out")});
-    std::vector<char*> argv;
-    argv.reserve(words.size());
-    for (std::string& word : words) argv.push_back(word.data());
-    EXPECT_EQ(run_main({}, driver, static_cast<int>(argv.size()), argv.data()), 0);
+    words.insert(words.begin(), {"--quiet", path("in"), path("out")});
+    Arguments arguments(std::move(words));
+    EXPECT_EQ(run_main({}, driver, arguments.argc(), arguments.argv()), 0);
     return read("out/part-r-00000");
   }
 };

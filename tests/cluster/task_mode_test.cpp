@@ -118,7 +118,7 @@ TEST_F(TaskMode, StaysWithinItsMemory) {
   const Cost cost = expect_like_local_run(MILLRACE_BIN_DIR "/sort --memory 8M large", 100);
   EXPECT_GT(cost.shuffled_bytes, 100'000'000);
   // A sanitizer has memory of its own.
-  if (!succeeds(sh("grep -qaE '__[at]san_init' " MILLRACE_BIN_DIR "/sort"))) {
+  if (!kSanitized) {
     EXPECT_LT(cost.peak_memory, 42 << 20);
   }
 }

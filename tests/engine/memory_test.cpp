@@ -13,9 +13,7 @@ namespace {
 class Memory : public ShellTest {
  protected:
   void SetUp() override {
-#ifdef MILLRACE_SANITIZED
-    GTEST_SKIP() << "a sanitizer's own memory would count";
-#endif
+    if (kSanitized) GTEST_SKIP() << "a sanitizer's own memory would count";
   }
 
   /// Runs `program` on the file `in` with few descriptors, and returns what `check` prints.

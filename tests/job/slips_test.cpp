@@ -229,14 +229,6 @@ TEST(TotalOrder, MayBeSetBeforeTheMapper) {
   EXPECT_TRUE(std::ranges::is_sorted(job.input_records(Lines{"a b c d e f g h i j"}).collect()));
 }
 
-template <class To, class From>
-To written_as(From number) {
-  const auto write = [number](Offset, int, Context<Null, To>& context) {
-    context.write({}, number);
-  };
-  return Job<>("write").mapper(write).input_records(std::vector{0}).collect().at(0).second;
-}
-
 using TextOutput = JobTest;
 
 TEST_F(TextOutput, RefusesAKeyOfAnyShapeThatWouldReadBackAsTwoRecords) {
@@ -258,6 +250,14 @@ TEST_F(TextOutput, RefusesAKeyOfAnyShapeThatWouldReadBackAsTwoRecords) {
   EXPECT_THAT(problem_with(std::pair(7, Descending(std::string("a\nb")))), HasSubstr("line end"));
   EXPECT_EQ(parts_of(writing(std::pair(-10, ~std::uint64_t{0})).output_separator("::")),
             Lines{"-10\t18446744073709551615::1\n"});
+}
+
+template <class To, class From>
+To written_as(From number) {
+  const auto write = [number](Offset, int, Context<Null, To>& context) {
+    context.write({}, number);
+  };
+  return Job<>("write").mapper(write).input_records(std::vector{0}).collect().at(0).second;
 }
 
 TEST(Write, RefusesANumberThatAFloatingTypeWouldChangeBeyondRecognition) {

@@ -18,13 +18,7 @@
 namespace millrace::test {
 namespace {
 
-std::string contents_of(const std::filesystem::path& file) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(file, std::ios::binary).rdbuf();
-  return bytes.str();
-}
-
-std::string contents_of(int descriptor) {
+std::string captured_in(int descriptor) {
   return contents_of("/proc/self/fd/" + std::to_string(descriptor));
 }
 
@@ -35,6 +29,17 @@ int capture_file() {
 }
 
 }  // namespace
+
+std::string contents_of(const std::filesystem::path& file) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(file, std::ios::binary).rdbuf();
+  return bytes.str();
+}
+
+Arguments::Arguments(std::vector<std::string> words) : words_(std::move(words)) {
+  words_.insert(words_.begin(), "program");
+  for (std::string& word : words_) pointers_.push_back(word.data());
+}
 
 testing::AssertionResult fails(const Outcome& outcome, int status, std::string_view message) {
   return testing::AssertionResult(outcome.status == status && outcome.err.contains(message))
@@ -93,8 +98,8 @@ Outcome Script::wait() {
   while (waitpid(process_, &status, 0) < 0 && errno == EINTR) {
   }
   process_ = 0;
-  return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), contents_of(out_),
-          contents_of(err_)};
+  return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), captured_in(out_),
+          captured_in(err_)};
 }
 
 ShellTest::ShellTest() {

@@ -11,6 +11,30 @@
 
 namespace millrace::test {
 
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+inline constexpr bool kSanitized = true;
+#else
+inline constexpr bool kSanitized = false;
+#endif
+
+/// Empty if there is no such file.
+std::string contents_of(const std::filesystem::path& file);
+
+/// As `main` takes them, after the name of a program.
+class Arguments {
+ public:
+  explicit Arguments(std::vector<std::string> words);
+  Arguments(const Arguments&) = delete;
+  Arguments& operator=(const Arguments&) = delete;
+
+  [[nodiscard]] int argc() const { return static_cast<int>(pointers_.size()); }
+  char** argv() { return pointers_.data(); }
+
+ private:
+  std::vector<std::string> words_;
+  std::vector<char*> pointers_;
+};
+
 struct Outcome {
   int status = 0;  ///< As a shell gives it: 128 and up for a signal.
   std::string out;

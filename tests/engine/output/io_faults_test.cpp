@@ -171,18 +171,16 @@ class IoFaults : public ShellTest {
 
   /// Sorts the lines of `in` into `output`, as a program would.
   Outcome run(const std::vector<std::string>& options, Faults planned, const std::string& output) {
-    std::vector<std::string> words{"job",           "--quiet",    "--reducers=2", "--temp-dir",
-                                   root_ / "spill", root_ / "in", root_ / output};
+    std::vector<std::string> words{"--quiet",       "--reducers=2", "--temp-dir",
+                                   root_ / "spill", root_ / "in",   root_ / output};
     words.insert(words.end(), options.begin(), options.end());
-    std::vector<char*> argv;
-    argv.reserve(words.size());
-    for (std::string& word : words) argv.push_back(word.data());
+    Arguments arguments(std::move(words));
     const auto job = Job("sort").mapper<InverseMapper<Offset, Text>>();
 
     testing::internal::CaptureStderr();
     planned.watched_folder.insert(0, planned.watched_folder.empty() ? root_ : root_ / "");
     exchange_faults(planned);
-    const int status = run_main(job, static_cast<int>(argv.size()), argv.data());
+    const int status = run_main(job, arguments.argc(), arguments.argv());
     seen_ = exchange_faults({});
     return {status, "", testing::internal::GetCapturedStderr()};
   }

@@ -242,9 +242,7 @@ TEST_F(Output, APartThatWasRemovedMidwayIsNotCommittedShort) {
 }
 
 TEST_F(Output, AThreadThatCannotStartIsAnErrorAndNotAnAbort) {
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-  GTEST_SKIP() << "a sanitizer needs more address space";
-#endif
+  if (kSanitized) GTEST_SKIP() << "a sanitizer needs more address space";
   // Room for no stack, for the signal watcher's alone, and for one worker's as well.
   const auto with_room = [&](const std::string& kilobytes) {
     return sh("ulimit -s 1000000 -v " + kilobytes +
