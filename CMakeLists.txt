@@ -64,6 +64,10 @@ if(MILLRACE_BUILD_PROGRAMS OR MILLRACE_BUILD_TESTS)
     cmake_path(GET source STEM name)
     millrace_add_program(${name} ${source} ${MILLRACE_BIN_DIR})
     add_dependencies(programs ${name})
+    # The benchmark times the Release build's commands, which must be a user's.
+    if(CMAKE_BUILD_TYPE MATCHES "^(Debug|Sanitize)$")
+      millrace_precompile(${name} examples <millrace/millrace.hpp>)
+    endif()
   endforeach()
 endif()
 

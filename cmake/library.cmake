@@ -43,6 +43,10 @@ foreach(layer IN LISTS MILLRACE_LAYERS)
   target_sources(millrace PRIVATE $<TARGET_OBJECTS:${target}>)
 endforeach()
 
+# Highway includes each of these once for every CPU, which a unity build cannot hold.
+set_source_files_properties(src/engine/input/scan.cpp src/formats/csv/scan.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON)
+
 file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS include/*.hpp)
 target_sources(millrace PUBLIC FILE_SET HEADERS BASE_DIRS include FILES ${public_headers})
 set_target_properties(millrace PROPERTIES VERIFY_INTERFACE_HEADER_SETS ${PROJECT_IS_TOP_LEVEL})

@@ -1,7 +1,7 @@
-# Precompiles the common headers, which take half of a build's time. The presets turn it on, but for
-# the linter's: that one still finds a missing include.
+# Precompiles the common headers, which take half of a build's time. Inside another project it is
+# off, so the packaging test finds any include that the library lacks.
 
-option(MILLRACE_PRECOMPILE "Precompile common headers for the library and its tests" OFF)
+option(MILLRACE_PRECOMPILE "Precompile common headers" ${PROJECT_IS_TOP_LEVEL})
 
 # millrace_precompile(TARGET GROUP HEADER...). All targets of one group must have the same flags.
 function(millrace_precompile target group)

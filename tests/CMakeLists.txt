@@ -34,6 +34,7 @@ foreach(source IN LISTS program_sources)
   cmake_path(GET source STEM name)
   millrace_add_program(${name} ${source} ${MILLRACE_TEST_PROGRAM_DIR})
   target_compile_options(${name} PRIVATE -O1)
+  millrace_precompile(${name} test_programs <millrace/millrace.hpp>)
 endforeach()
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
@@ -62,7 +63,8 @@ foreach(extra IN LISTS test_extras)
   include(${extra})
 endforeach()
 
-# It has its own copy of the parsers, which tells libFuzzer what an input reached.
+# It has its own copy of the parsers, which tells libFuzzer what an input reached. It comes
+# first, and so outranks the copy in a unity build of the library.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   file(GLOB parser_sources CONFIGURE_DEPENDS
     ../src/formats/csv/*.cpp ../src/formats/table/*_table.cpp ../src/formats/table/header_search.cpp
@@ -71,6 +73,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   millrace_use_internals(table_fuzzer)
   target_compile_definitions(table_fuzzer PRIVATE HWY_IS_DEBUG_BUILD=0)
   target_compile_options(table_fuzzer PRIVATE -fsanitize=fuzzer)
-  target_link_options(table_fuzzer PRIVATE -fsanitize=fuzzer)
+  target_link_options(table_fuzzer PRIVATE -fsanitize=fuzzer LINKER:--allow-multiple-definition)
   target_link_libraries(table_fuzzer PRIVATE millrace::millrace)
 endif()

@@ -13,17 +13,25 @@ namespace {
 
 class Compiler : public ShellTest {
  protected:
+  /// Both compilers find the precompiled header by its name.
+  Compiler() {
+    write("library.hpp", "#include <millrace/millrace.hpp>\n");
+    output_of(command_ + " -x c++-header library.hpp -o library.hpp.gch");
+  }
+
   [[nodiscard]] Outcome check(const std::filesystem::path& file, std::string_view flags) const {
 #ifdef __clang__
     constexpr std::string_view kOnlyMessages = "-fno-caret-diagnostics -ferror-limit=0";
 #else
     constexpr std::string_view kOnlyMessages = "-fno-diagnostics-show-caret";
 #endif
-    return sh(fmt::format("'{}' -std=c++23 -fsyntax-only -Werror {} {} -I '{}/include' '{}'",
-                          MILLRACE_CXX, kOnlyMessages, flags, MILLRACE_SOURCE_DIR, file.string()));
+    return sh(fmt::format("{} -include library.hpp -fsyntax-only {} {} '{}'", command_,
+                          kOnlyMessages, flags, file.string()));
   }
 
   const std::filesystem::path source_ = MILLRACE_SOURCE_DIR;
+  const std::string command_ =
+      "'" MILLRACE_CXX "' -std=c++23 -Werror -I '" MILLRACE_SOURCE_DIR "/include'";
 };
 
 TEST_F(Compiler, RefusesEachMistakeWithItsOwnSentenceFirst) {

@@ -13,7 +13,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto kTick = 100ms;
+constexpr auto kTickInterval = 100ms;
 /// A phase keeps its last worker this long, since a new one starts with empty tables.
 constexpr auto kTimeSlice = 100ms;
 /// A worker that used no more of a core than this during a tick is blocked.
@@ -72,13 +72,14 @@ void Scheduler::run(std::size_t copies, const std::function<void()>& work,
   std::unique_lock lock(mutex_);
   phases_.push_back(&phase);
   ++phase_count_;
-  for (auto next_tick = Clock::now() + kTick; phase.unstarted > 0 || !phase.workers.empty();) {
+  for (auto next_tick = Clock::now() + kTickInterval;
+       phase.unstarted > 0 || !phase.workers.empty();) {
     bool may_exceed = false;
     if (Clock::now() >= next_tick) {
       lock.unlock();
       const bool is_wanted = tick();
       lock.lock();
-      next_tick = Clock::now() + kTick;
+      next_tick = Clock::now() + kTickInterval;
       if (!is_wanted) phase.ran_out = true;
       may_exceed = all_are_blocked(phase);
     }

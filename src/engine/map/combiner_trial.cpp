@@ -8,9 +8,9 @@ namespace millrace::detail {
 
 namespace {
 
-constexpr std::size_t kMaxKeys = 32;
-constexpr std::size_t kMaxValues = 16;
-constexpr std::size_t kMaxBytes = std::size_t{256} << 10;
+constexpr std::size_t kMaxTrialKeys = 32;
+constexpr std::size_t kMaxTrialValues = 16;
+constexpr std::size_t kMaxTrialBytes = std::size_t{256} << 10;
 /// Two to combine, and one to combine with their result.
 constexpr std::size_t kMinValues = 3;
 
@@ -103,7 +103,7 @@ class Trial {
     for (const auto& [key, values] : sample) mixed[key].insert(mixed[key].begin(), values.front());
 
     ResultLines terms;
-    for (std::size_t index = 0; index < kMaxValues; ++index) {
+    for (std::size_t index = 0; index < kMaxTrialValues; ++index) {
       SampleGroups singles;
       for (const auto& [key, values] : sample) {
         if (index < values.size()) singles[key] = {values[index]};
@@ -157,11 +157,11 @@ void CombinerSample::watch(RecordSink*& sink) {
 void CombinerSample::add(Text key, Text value) {
   if (next_ != nullptr) next_->add(key, value);
   if (++seen_ == kRecordsWatched) *place_ = next_;
-  if (bytes_ + key.size() + value.size() > kMaxBytes) return;
+  if (bytes_ + key.size() + value.size() > kMaxTrialBytes) return;
   auto group = groups_.find(key);
-  if (group == groups_.end() && groups_.size() < kMaxKeys)
+  if (group == groups_.end() && groups_.size() < kMaxTrialKeys)
     group = groups_.try_emplace(std::string(key)).first;
-  if (group == groups_.end() || group->second.size() == kMaxValues) return;
+  if (group == groups_.end() || group->second.size() == kMaxTrialValues) return;
   group->second.emplace_back(value);
   bytes_ += key.size() + value.size();
 }

@@ -13,19 +13,19 @@ namespace millrace::detail {
 
 namespace {
 
-using Kind = millrace::TableOptions::Kind;
+using FileKind = millrace::TableOptions::Kind;
 
 constexpr std::size_t kHeadSize = 4096;
 
-Kind kind_of_text(FileView& file) {
+FileKind kind_of_text(FileView& file) {
   const std::string suffix = std::filesystem::path(file.name).extension();
   const auto is = [&](const char* other) { return ::strcasecmp(suffix.c_str(), other) == 0; };
-  if (is(".csv") || is(".tsv") || is(".tab")) return Kind::delimited;
-  if (is(".jsonl") || is(".ndjson") || is(".json")) return Kind::jsonl;
-  if (is(".parquet")) return Kind::parquet;
+  if (is(".csv") || is(".tsv") || is(".tab")) return FileKind::delimited;
+  if (is(".jsonl") || is(".ndjson") || is(".json")) return FileKind::jsonl;
+  if (is(".parquet")) return FileKind::parquet;
   const Text head = file.read(0, kHeadSize);
   const std::size_t first = head.find_first_not_of(" \t\r\n");
-  return first != Text::npos && head[first] == '{' ? Kind::jsonl : Kind::delimited;
+  return first != Text::npos && head[first] == '{' ? FileKind::jsonl : FileKind::delimited;
 }
 
 const TableFile& file_of(const Block& block) {
@@ -56,14 +56,14 @@ TableReader::~TableReader() = default;
 
 std::shared_ptr<const FileState> TableReader::examine(FileView& file) const {
   Schema schema(*row_, options_, file.configuration);
-  const Kind kind =
-      schema.options.kind == Kind::automatic ? kind_of_text(file) : schema.options.kind;
-  if (kind == Kind::parquet) {
+  const FileKind kind =
+      schema.options.kind == FileKind::automatic ? kind_of_text(file) : schema.options.kind;
+  if (kind == FileKind::parquet) {
     throw JobError("this is not a Parquet file, as it does not start with PAR1; if it is text, " +
                    option_hint("kind"));
   }
-  return kind == Kind::jsonl ? open_json_lines(std::move(schema))
-                             : open_delimited(file, std::move(schema));
+  return kind == FileKind::jsonl ? open_json_lines(std::move(schema))
+                                 : open_delimited(file, std::move(schema));
 }
 
 std::shared_ptr<const IndexedFormat> TableReader::indexed(FileView& file) const {
