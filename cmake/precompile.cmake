@@ -3,6 +3,9 @@
 
 option(MILLRACE_PRECOMPILE "Precompile common headers" ${PROJECT_IS_TOP_LEVEL})
 
+# By default CMake makes them system headers, which hides ours from warnings and from the linter.
+set(CMAKE_PCH_PROLOGUE "")
+
 # millrace_precompile(TARGET GROUP HEADER...). All targets of one group must have the same flags.
 function(millrace_precompile target group)
   if(NOT MILLRACE_PRECOMPILE)
